@@ -1,0 +1,29 @@
+import { plain, visible } from '../../shared/text.ts';
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+
+export type Colour = keyof typeof CODES;
+
+export function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && process.env.TERM !== 'dumb';
+}
+
+/** Makes `text` safe for a terminal, and colours it if `stream` is one and `NO_COLOR` is not set. */
+export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  const safe = plain(text);
+  return isTerminal(stream) && !process.env.NO_COLOR && safe ? `\x1b[${CODES[colour]}m${safe}\x1b[0m` : safe;
+}
+
+const DIFF_COLOURS = new Map<string | undefined, Colour>([
+  ['+', 'green'],
+  ['-', 'red'],
+  ['@', 'cyan'],
+]);
+
+export function paintDiff(diff: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return visible(diff)
+    .trimEnd()
+    .split('\n')
+    .map((line) => paint(DIFF_COLOURS.get(line[0]) ?? 'dim', line, stream))
+    .join('\n');
+}

@@ -1,0 +1,73 @@
+import type { Call, EventOf, Message, Usage } from '../../shared/events.ts';
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema of the arguments. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelInfo {
+  name: string;
+  backend: EventOf<'model'>['backend'];
+  /** Where prompts go when they leave this machine; absent when they stay. */
+  remote?: string;
+  /** No model was named, so this one was picked. */
+  picked: boolean;
+  parameters?: number;
+  /** The window in use: the setting, or the model's maximum if that is smaller. */
+  contextTokens: number;
+  tools: boolean;
+  thinking: boolean;
+}
+
+export type Progress =
+  | { phase: 'loading' | 'reading' }
+  /** `call` is the raw text of a tool call that is still being written. */
+  | { phase: 'thinking' | 'text' | 'call'; delta: string };
+
+export interface ChatRequest {
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  maxTokens: number;
+  temperature: number;
+  think: boolean;
+  /** On abort the request is ended at the server too, and `chat` rejects. */
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  /** Asked after each piece of text. True stops generation, and the reply ends with `enough`. */
+  enough?(): boolean;
+}
+
+/** Only `stop` and `enough` leave a reply that can be acted on. */
+export type ReplyEnd =
+  | 'stop'
+  | 'enough'
+  /** `maxTokens` or the window ran out. */
+  | 'length'
+  /** The prompt does not fit the window. */
+  | 'overflow'
+  /** The server could not parse the model's tool call. */
+  | 'malformed'
+  /** The model was repeating itself. */
+  | 'degenerate'
+  /** Thinking passed `thinkingTokens`. */
+  | 'overthought'
+  /** `inferenceTimeout` ran out. */
+  | 'timeout';
+
+export interface Reply {
+  text: string;
+  thinking: string;
+  calls: Call[];
+  end: ReplyEnd;
+  /** For `malformed`: the tool that the model was calling, if that can be told. */
+  tool?: string;
+  usage: Usage;
+}
+
+export interface Model {
+  readonly info: ModelInfo;
+  /** Rejects with a `Failure` when the server fails. A slip of the model is a `Reply`. */
+  chat(request: ChatRequest): Promise<Reply>;
+}

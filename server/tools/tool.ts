@@ -1,0 +1,56 @@
+import type { Seen } from '../../shared/events.ts';
+import type { Run } from '../base/run.ts';
+import type { Commands } from '../workspace/commands/commands.ts';
+import type { Files } from '../workspace/files.ts';
+
+export interface ToolContext {
+  run: Run;
+  files: Files;
+  commands: Commands;
+  /** Characters that this result may take. */
+  budget: number;
+}
+
+/** One piece of what the model reads back. The repeat rules judge each piece alone. */
+export interface Part {
+  text: string;
+  shown?: Seen[];
+  /** For a look-up: what was looked up, such as `calc.js` or `search "add"`. It may be answered with a pointer. */
+  label?: string;
+  /** What the piece tells, without its heading. Two look-ups with the same `facts` brought nothing new. */
+  facts?: string;
+}
+
+export interface ToolResult {
+  parts: Part[];
+  /** For the trace: one short line. */
+  outcome: string;
+  failed?: boolean;
+  path?: string;
+  line?: number;
+  diff?: string;
+  output?: string;
+}
+
+export interface Parameter {
+  type: 'string' | 'list';
+  /** Left out wherever the name says enough: every word is read on every cold prompt. */
+  description?: string;
+  optional?: boolean;
+  /** Other names that models use for it. */
+  synonyms?: string[];
+  /** Understood, but never offered. */
+  hidden?: boolean;
+}
+
+/** `run` gets arguments that fit `parameters`, and throws a `Refusal` when it does nothing. */
+export interface Tool<Args = Record<string, unknown>> {
+  name: string;
+  description: string;
+  parameters: { [Key in keyof Args]-?: Parameter };
+  /** Valid arguments, shown to a model that gave none. */
+  example: Args;
+  /** Only these are available in plan and ask mode, for questions, and to the reviewer. */
+  readOnly: boolean;
+  run(args: Args, context: ToolContext): Promise<ToolResult>;
+}

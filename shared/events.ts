@@ -1,0 +1,202 @@
+import * as z from 'zod';
+import { Mode } from './settings.ts';
+
+export const Intent = z.enum(['chat', 'question', 'task']);
+export type Intent = z.infer<typeof Intent>;
+
+export const Status = z.enum(['answered', 'done', 'unverified', 'incomplete', 'blocked', 'failed', 'cancelled']);
+export type Status = z.infer<typeof Status>;
+
+export const EXIT_CODES: Readonly<Record<Status, number>> = {
+  answered: 0,
+  done: 0,
+  unverified: 3,
+  incomplete: 1,
+  blocked: 1,
+  failed: 1,
+  cancelled: 130,
+};
+
+const path = z.string().describe('Relative to the workspace, with `/`.');
+
+export const StepState = z.enum(['running', 'ok', 'failed', 'refused', 'denied', 'cancelled']);
+export type StepState = z.infer<typeof StepState>;
+
+export const ChecklistItem = z.object({ text: z.string(), done: z.boolean() });
+export type ChecklistItem = z.infer<typeof ChecklistItem>;
+
+export const Approval = z.object({
+  id: z.string(),
+  kind: z
+    .enum(['edit', 'command', 'fetch', 'download', 'continue'])
+    .describe('`download` is a model or its engine; `continue` asks whether a stuck model may go on.'),
+  title: z.string().describe('One line, such as `Edit calc.js`.'),
+  reason: z.string().optional().describe("The model's reason."),
+  path: path.optional(),
+  diff: z.string().optional().describe('Unified diff of an edit.'),
+  before: z.string().optional().describe('Whole text before an edit; absent for a new file.'),
+  after: z.string().optional().describe('Whole text after an edit; absent for a deletion.'),
+  command: z.string().optional(),
+  cwd: z.string().optional(),
+  url: z.string().optional(),
+  danger: z.string().optional().describe('Why the command counts as destructive.'),
+  always: z.boolean().describe('Whether `always` is on offer.'),
+});
+export type Approval = z.infer<typeof Approval>;
+
+export const ApprovalAnswer = z.object({
+  decision: z.enum(['allow', 'always', 'deny']),
+  reason: z.string().optional().describe('Shown to the model.'),
+});
+export type ApprovalAnswer = z.infer<typeof ApprovalAnswer>;
+
+export const Usage = z.object({
+  promptTokens: z.number().describe('Cached tokens included.'),
+  outputTokens: z.number(),
+  loadMs: z.number(),
+  promptMs: z.number(),
+  outputMs: z.number(),
+  totalMs: z.number(),
+  estimated: z.boolean().describe('The server gave no counts, as when a reply is cut off.'),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const Call = z.object({ id: z.string().optional(), name: z.string(), args: z.record(z.string(), z.unknown()) });
+export type Call = z.infer<typeof Call>;
+
+export const Message = z.object({
+  role: z.enum(['system', 'user', 'assistant', 'tool']),
+  content: z.string(),
+  thinking: z.string().optional(),
+  calls: z.array(Call).optional(),
+  answers: Call.pick({ id: true, name: true }).optional().describe('The call that a `tool` message answers.'),
+});
+export type Message = z.infer<typeof Message>;
+
+export const Seen = z.object({
+  path,
+  kind: z.enum(['file', 'folder', 'instructions']),
+  hash: z.string().describe('Of the whole text at that moment.'),
+  lines: z.tuple([z.int(), z.int()]).optional().describe('First and last line; absent when shown whole.'),
+});
+export type Seen = z.infer<typeof Seen>;
+
+const envelope = { conversationId: z.string(), runId: z.string(), time: z.string().describe('ISO 8601.') };
+
+function event<T extends string, S extends z.ZodRawShape>(type: T, about: string, shape: S) {
+  return z.object({ type: z.literal(type), ...shape, ...envelope }).describe(about);
+}
+
+export const StepEvent = event('step', 'A step began or ended. A later event with the same `id` replaces it.', {
+  id: z.string(),
+  action: z.string().describe("The tool's identifier, for programs. Show `verb`."),
+  verb: z.string(),
+  target: z.string(),
+  reason: z.string(),
+  state: StepState,
+  outcome: z.string().describe('One line; empty while running.'),
+  ms: z.number().optional(),
+  path: path.optional().describe('A file to jump to.'),
+  line: z.int().optional().describe('From 1.'),
+  diff: z.string().optional(),
+  output: z.string().optional().describe("A command's output, clipped."),
+});
+export type StepEvent = z.infer<typeof StepEvent>;
+
+export const Result = event('result', 'The run ended. Always its last event.', {
+  status: Status,
+  intent: Intent,
+  changedFiles: z.array(path),
+  summary: z.string().describe('The answer, or what the evidence shows.'),
+  commandChanges: z.array(path).describe('Files that commands changed. Undo does not cover them.'),
+  ms: z.number(),
+});
+export type Result = z.infer<typeof Result>;
+
+export const Event = z.discriminatedUnion('type', [
+  event('start', 'A run began.', {
+    text: z.string(),
+    intent: Intent,
+    reason: z.string().describe('Why it took that route.'),
+    mode: Mode,
+    root: z.string(),
+    recoveryDir: z.string().describe("Holds the originals of the run's changed files."),
+  }),
+  event('model', 'The model that answers.', {
+    name: z.string(),
+    backend: z.enum(['ollama', 'openai', 'embedded']),
+    dialect: z.enum(['native', 'text']),
+    contextTokens: z.int(),
+    remote: z.boolean().describe('Prompts leave this machine.'),
+  }),
+  event('notice', 'Something the user should read.', { level: z.enum(['info', 'warning']), text: z.string() }),
+  event('activity', 'What a silent run is doing; about once a second. Not stored.', {
+    phase: z.enum(['queued', 'downloading', 'loading', 'reading', 'thinking', 'writing', 'saving']),
+    text: z.string().describe('Ready to show.'),
+    elapsedMs: z.number(),
+    percent: z.number().optional(),
+  }),
+  event('text', "A piece of the model's prose. Not stored.", { delta: z.string() }),
+  event('thinking', "A piece of the model's thinking. Not stored.", { delta: z.string() }),
+  event('reply', 'The prose of one finished request. It replaces the pieces streamed since the last one.', {
+    text: z.string(),
+    thinking: z.string().optional(),
+  }),
+  event('request', 'One model request ended.', {
+    purpose: z.enum(['chat', 'step', 'review']),
+    model: z.string(),
+    end: z.string().describe('`stop`, or why the reply ended otherwise.'),
+    calls: z.int(),
+    ...Usage.shape,
+  }),
+  StepEvent,
+  event('approval', 'The user is being asked.', Approval.omit({ before: true, after: true }).shape),
+  event('decision', 'An approval was answered.', { id: z.string(), ...ApprovalAnswer.shape }),
+  event('steer', 'The user added to the running request.', { text: z.string() }),
+  event('seen', 'The model was shown a file or folder.', Seen.shape),
+  event('stale', 'Someone else changed a file that the model has seen.', { path }),
+  event('change', 'A file changed.', {
+    path,
+    kind: z.enum(['created', 'modified', 'deleted']),
+    by: z.enum(['edit', 'command', 'check']),
+    hash: z.string().optional().describe('Of the new text, after an edit.'),
+    reverted: z.boolean().optional().describe('The file is back to what it was before the run.'),
+  }),
+  event('command', 'A command ended.', {
+    command: z.string(),
+    exitCode: z.int().nullable().describe('`null` when it was killed.'),
+    failure: z.string().optional().describe('The line that best says why it failed.'),
+  }),
+  event('check', 'A check ended.', {
+    command: z.string(),
+    verdict: z
+      .enum(['passed', 'failed', 'void'])
+      .describe('`void`: it exited 0, or could not run, and proves nothing.'),
+    detail: z.string(),
+  }),
+  event('checklist', 'The whole checklist as it now stands.', { items: z.array(ChecklistItem) }),
+  event('guard', 'A guard or repair fired.', { name: z.string(), detail: z.string() }),
+  event('review', 'A review round ended.', {
+    verdict: z.enum(['approved', 'findings', 'unusable']),
+    findings: z.array(z.string()),
+  }),
+  event('lookup', 'One part of a look-up. Stored only.', {
+    kind: z.enum(['read', 'search', 'find']),
+    query: z.string(),
+    found: z.boolean(),
+    clipped: z.boolean(),
+  }),
+  event('message', 'A message to or from the model, as it was sent. Stored only.', {
+    purpose: z.enum(['chat', 'step', 'review']),
+    ...Message.shape,
+  }),
+  Result,
+]);
+export type Event = z.infer<typeof Event>;
+export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
+
+/** An event before the run stamps it. */
+export type EventBody = Event extends infer E ? (E extends Event ? Omit<E, keyof typeof envelope> : never) : never;
+
+export const UNSTORED: ReadonlySet<Event['type']> = new Set(['activity', 'text', 'thinking']);
+export const UNSENT: ReadonlySet<Event['type']> = new Set(['lookup', 'message']);

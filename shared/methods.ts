@@ -1,0 +1,160 @@
+import * as z from 'zod';
+import { Approval, ApprovalAnswer, Event, Intent, Result, Status } from './events.ts';
+import { Mode } from './settings.ts';
+
+export const PROTOCOL_VERSION = 1;
+
+const root = z.string().optional().describe('A workspace folder, as a path or `file:` URI. The first by default.');
+const conversationId = z.string().regex(/^[\w-]{1,100}$/, 'must be 1 to 100 letters, digits, "-" or "_"');
+const text = z.string().regex(/\S/, 'must not be empty');
+
+export const Attachment = z.object({
+  kind: z.enum(['file', 'selection', 'diagnostic']).default('file'),
+  path: z.string().describe('Absolute, relative to the workspace, or a `file:` URI.'),
+  startLine: z.int().min(1).optional().describe('From 1.'),
+  endLine: z.int().min(1).optional().describe('Inclusive.'),
+  message: z.string().optional().describe("A diagnostic's message."),
+});
+export type Attachment = z.infer<typeof Attachment>;
+
+export const PromptParams = z.object({
+  text,
+  conversationId: conversationId.optional().describe('Goes on with that conversation; an unknown id starts it.'),
+  mode: Mode.optional(),
+  attachments: z.array(Attachment).optional(),
+  workDoneToken: z.union([z.string(), z.int()]).optional(),
+  model: z.string().min(1).optional().describe('For this turn only.'),
+  intent: Intent.optional().describe("Overrides the classifier's route."),
+  root,
+});
+export type PromptParams = z.infer<typeof PromptParams>;
+
+export const ConversationSummary = z.object({
+  id: z.string(),
+  title: z.string(),
+  updated: z.string().describe('ISO 8601.'),
+  runs: z.int(),
+  intent: Intent.describe('`task` if any run was one, else `question` if any was, else `chat`.'),
+  status: Status.optional().describe('Of the latest run; absent if it is running or was killed.'),
+});
+export type ConversationSummary = z.infer<typeof ConversationSummary>;
+
+export const ModelSummary = z.object({
+  name: z.string(),
+  parameters: z.number().optional(),
+  bytes: z.number().optional(),
+  remote: z.boolean(),
+});
+export type ModelSummary = z.infer<typeof ModelSummary>;
+
+export const UndoParams = z.object({
+  root,
+  runId: z.string().optional().describe('The latest run with changes left to undo, by default.'),
+  path: z.string().optional().describe('Undo this file only.'),
+  dryRun: z.boolean().optional().describe('Report what would happen and change nothing.'),
+});
+export type UndoParams = z.infer<typeof UndoParams>;
+
+export const UndoResult = z.object({
+  runId: z.string().optional().describe('Absent when there is nothing to undo.'),
+  restored: z.array(z.string()),
+  conflicts: z.array(z.object({ path: z.string(), reason: z.string() })).describe('Left as they are.'),
+  commandChanges: z.array(z.string()).describe('Changed by commands, so not covered.'),
+  diff: z.string(),
+  summary: z.string(),
+});
+export type UndoResult = z.infer<typeof UndoResult>;
+
+const none = z.null();
+
+/** Requests that a client sends. */
+export const Requests = {
+  'handrail/classify': {
+    about: 'Routes a message, with no model call.',
+    params: z.object({ text: z.string() }),
+    result: z.object({ intent: Intent, reason: z.string() }),
+  },
+  'handrail/prompt': {
+    about: 'Runs one turn, after any that is running. `$/cancelRequest` stops it, and the result is then `cancelled`.',
+    params: PromptParams,
+    result: Result,
+  },
+  'handrail/steer': {
+    about: 'Adds to the running turn. When it is not accepted, send the text as a prompt.',
+    params: z.object({ text }),
+    result: z.object({ accepted: z.boolean() }),
+  },
+  'handrail/cancel': {
+    about: 'Stops the running turn and those that wait.',
+    params: z.object({}),
+    result: z.object({ cancelled: z.boolean() }),
+  },
+  'handrail/warm': {
+    about: 'Loads the model in the background; send it when the user starts to type.',
+    params: z.object({ root, model: z.string().optional() }),
+    result: none,
+  },
+  'handrail/models': {
+    about: 'Lists the installed models.',
+    params: z.object({ root }),
+    result: z.object({ models: z.array(ModelSummary), current: z.string().optional() }),
+  },
+  'handrail/conversations': {
+    about: 'Lists the latest 30 conversations, newest first.',
+    params: z.object({ root }),
+    result: z.object({ conversations: z.array(ConversationSummary) }),
+  },
+  'handrail/conversation': {
+    about: "Gives a conversation's events, to show it again.",
+    params: z.object({ root, conversationId }),
+    result: z.object({ events: z.array(Event) }),
+  },
+  'handrail/exportConversation': {
+    about: 'Gives a conversation as Markdown.',
+    params: z.object({ root, conversationId }),
+    result: z.object({ markdown: z.string() }),
+  },
+  'handrail/deleteConversation': {
+    about: 'Deletes a conversation. Its recovery files stay.',
+    params: z.object({ root, conversationId }),
+    result: none,
+  },
+  'handrail/original': {
+    about: 'Gives the text that a file had before a run changed it, for a diff view.',
+    params: z.object({ root, runId: z.string(), path: z.string() }),
+    result: z.object({ text: z.string().nullable().describe('`null` if the run created the file.') }),
+  },
+  'handrail/undo': {
+    about: 'Undoes a run, or one file of it. Later work is never overwritten.',
+    params: UndoParams,
+    result: UndoResult,
+  },
+} as const;
+
+/** Requests that the server sends. */
+export const ClientRequests = {
+  'handrail/approve': {
+    about: 'Asks the user. A client that answers "method not found" gets the plain-LSP route.',
+    params: Approval,
+    result: ApprovalAnswer,
+  },
+  'handrail/save': {
+    about: 'Asks a client that announced `save` to write a buffer to disk.',
+    params: z.object({ uri: z.string() }),
+    result: z.object({ saved: z.boolean() }),
+  },
+} as const;
+
+export const EVENT_METHOD = 'handrail/event';
+
+/** Sent as `capabilities.experimental.handrail` in `initialize`. */
+export const ClientFeatures = z.object({
+  trace: z.boolean().optional().describe('The client renders events, so no trace diagnostic is published.'),
+  save: z.boolean().optional().describe('The client answers `handrail/save`.'),
+  reloads: z.boolean().optional().describe('The client reloads a clean buffer when its file changes on disk.'),
+});
+export type ClientFeatures = z.infer<typeof ClientFeatures>;
+
+export type Method = keyof typeof Requests;
+export type ParamsOf<M extends Method> = z.infer<(typeof Requests)[M]['params']>;
+export type ResultOf<M extends Method> = z.infer<(typeof Requests)[M]['result']>;

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+
+export const Mode = z.enum(['agent', 'plan', 'ask']);
+export type Mode = z.infer<typeof Mode>;
+
+/** Each can be switched off, so that its worth can be measured. Safety rules have no switch. */
+export const Mechanism = z.enum([
+  'working-set',
+  'repeats',
+  'opening-files',
+  'project-map',
+  'lookup-hints',
+  'command-repair',
+  'text-calls',
+  'argument-repair',
+  'loose-edits',
+  'watchdog',
+  'checklist',
+  'compaction',
+  'auto-check',
+  'baseline-check',
+  'early-finish',
+  'cut-chatter',
+  'fresh-attempt',
+  'warm-up',
+]);
+export type Mechanism = z.infer<typeof Mechanism>;
+
+const text = z.string().min(1);
+const seconds = z.number().positive().max(600);
+
+export const Settings = z.strictObject({
+  host: text.optional().describe('Address of the model server. Without it: `OLLAMA_HOST`, then the local Ollama.'),
+  backend: z
+    .enum(['auto', 'ollama', 'openai', 'embedded'])
+    .default('auto')
+    .describe('`auto` takes `openai` for a host ending in `/v1`, `embedded` for a `.gguf` model, else `ollama`.'),
+  apiKeyEnv: text.default('HANDRAIL_API_KEY').describe("Environment variable that holds the model server's key."),
+  model: text.optional().describe('Model name, or the path of a GGUF file. Without it, an installed one is picked.'),
+  mode: Mode.default('agent').describe('`plan` and `ask` cannot change anything.'),
+  dialect: z
+    .enum(['auto', 'native', 'text'])
+    .default('auto')
+    .describe('`auto` gives native tools to a model that supports them and is in the 4B class or above.'),
+  maxSteps: z.int().min(1).max(200).default(80).describe('Most steps in one run.'),
+  contextTokens: z.int().min(1024).default(32768).describe("Context window; the model's maximum if that is smaller."),
+  inferenceTimeout: z.number().positive().max(86400).default(600).describe('Seconds for one model request.'),
+  commandTimeout: seconds.default(600).describe('Seconds for one command.'),
+  temperature: z.number().min(0).max(2).default(0.2).describe('Sampling temperature of a first attempt.'),
+  think: z.boolean().default(false).describe('Let a model that can think do so.'),
+  thinkingTokens: z.int().min(1).default(2048).describe('Thinking past this is cut, and the request made without it.'),
+  keepAlive: text.default('30m').describe('How long Ollama keeps the model loaded.'),
+  check: text.optional().describe("The project's check command. Without it, one is discovered."),
+  review: z
+    .enum(['auto', 'on', 'off'])
+    .default('auto')
+    .describe('`auto` skips the review only for a one-file change whose check passes.'),
+  reviewModel: text.optional().describe('Model for the review. Without it, the same model.'),
+  edits: z.enum(['ask', 'auto']).default('ask').describe('`auto` applies edits without asking.'),
+  commands: z.enum(['ask', 'auto']).default('ask').describe('`auto` runs commands unasked, destructive ones aside.'),
+  allow: z.array(text).default([]).describe('Commands that run without asking, each matched whole.'),
+  trusted: z.boolean().default(true).describe('With `false`, no command runs and `.handrail.json` is not read.'),
+  disable: z.array(Mechanism).default([]).describe('Mechanisms to switch off.'),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const SETTINGS_VERSION = 1;
+
+/** What a repository's own file may set. The rest could run code or send data away, so it belongs to the user. */
+export const REPOSITORY_KEYS: readonly (keyof Settings)[] = [
+  'model',
+  'dialect',
+  'maxSteps',
+  'contextTokens',
+  'inferenceTimeout',
+  'commandTimeout',
+  'temperature',
+  'think',
+  'thinkingTokens',
+  'check',
+  'review',
+  'disable',
+];

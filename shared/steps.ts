@@ -1,0 +1,73 @@
+import type { StepEvent, StepState } from './events.ts';
+import { duration, oneLine } from './text.ts';
+
+type Args = Readonly<Record<string, unknown>>;
+type Wording = (args: Args) => [verb: string, target: unknown];
+
+export interface StepWording {
+  verb: string;
+  target: string;
+  reason: string;
+  outcome: string;
+}
+
+function strings(value: unknown): string[] {
+  return [value].flat().filter((item): item is string => typeof item === 'string' && item !== '');
+}
+
+function explore(args: Args): ReturnType<Wording> {
+  const kinds = [
+    { verb: 'Reading', targets: strings(args.read) },
+    { verb: 'Searching for', targets: strings(args.search) },
+    { verb: 'Finding', targets: strings(args.find) },
+  ].filter((kind) => kind.targets.length > 0);
+  return [kinds.length === 1 && kinds[0] ? kinds[0].verb : 'Looking up', kinds.flatMap((kind) => kind.targets)];
+}
+
+function managedProcess(args: Args): ReturnType<Wording> {
+  if (args.start) return ['Starting', args.start];
+  return args.stop ? ['Stopping', args.stop] : ['Reading the log of', args.logs];
+}
+
+// A Map, because action names come from the model and "constructor" is one of them.
+const WORDINGS = new Map<string, Wording>([
+  ['explore', explore],
+  ['edit_file', (args) => ['Editing', args.path]],
+  ['write_file', (args) => ['Writing', args.path]],
+  ['delete_file', (args) => ['Deleting', args.path]],
+  ['run_command', (args) => ['Running', [...strings(args.command), ...strings(args.args)].join(' ')]],
+  ['process', managedProcess],
+  ['fetch_docs', (args) => ['Fetching', args.url]],
+  ['checklist', () => ['Planning', 'the work']],
+  ['check', (args) => ['Checking with', args.command]],
+  ['review', (args) => ['Reviewing', args.paths]],
+  ['restart', (args) => ['Starting over on', args.paths]],
+]);
+
+/** The words for one step of the trace. Every part is one line of plain text. */
+export function describeStep(action: string, args: Args, outcome = ''): StepWording {
+  const [verb, target] = WORDINGS.get(action)?.(args) ?? ['Trying', 'an unknown action'];
+  return {
+    verb,
+    target: oneLine(strings(target).join(', ')),
+    reason: oneLine(strings(args.why).join(' ')),
+    outcome: oneLine(outcome),
+  };
+}
+
+export const STEP_MARKS: Readonly<Record<StepState, string>> = {
+  running: '…',
+  ok: '✓',
+  failed: '✗',
+  refused: '✗',
+  denied: '⊘',
+  cancelled: '■',
+};
+
+/** A step as one line, for progress, diagnostics and exports. */
+export function stepLine(step: StepEvent): string {
+  const reason = step.reason && ` (${step.reason})`;
+  const outcome = step.outcome && `: ${step.outcome}`;
+  const time = step.ms === undefined ? '' : ` · ${duration(step.ms)}`;
+  return `${STEP_MARKS[step.state]} ${`${step.verb} ${step.target}`.trim()}${reason}${outcome}${time}`;
+}
