@@ -1,0 +1,62 @@
+import type { Call, Usage } from '../../shared/events.ts';
+import type { Settings } from '../../shared/settings.ts';
+import type { Run } from '../base/run.ts';
+import type { ChatRequest, ModelInfo, Progress, ReplyEnd } from './model.ts';
+
+export interface Activity {
+  text: string;
+  percent?: number;
+}
+
+export interface ConnectOptions {
+  settings: Settings;
+  signal: AbortSignal;
+  /** Refuse a model that runs elsewhere, before any request names it. */
+  localOnly?: boolean;
+  /** Asked before a download. Without it, the answer is no. */
+  approve?: Run['approve'];
+  onActivity?(activity: Activity): void;
+}
+
+export type Generation = Omit<ChatRequest, 'onProgress' | 'enough'>;
+
+export interface Ending {
+  end: ReplyEnd;
+  tool?: string;
+  /** What the server measured. The rest is estimated. */
+  usage?: Partial<Usage>;
+}
+
+export type Piece = Progress | { call: Call } | Ending;
+
+/** One way to reach a model. `supervise` makes a `Model` of it. */
+export interface Backend {
+  readonly info: ModelInfo;
+  /** Ends with an `Ending`, or without one if the stream was cut short. Generation stops when the signal aborts. */
+  generate(generation: Generation): AsyncIterable<Piece>;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A call's arguments as an object, or undefined if they are damaged. */
+export function argumentsOf(given: unknown): Call['args'] | undefined {
+  if (given === undefined || given === null || given === '') return {};
+  try {
+    const value: unknown = typeof given === 'string' ? JSON.parse(given) : given;
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A copy of a JSON value with each string passed through `change`. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === 'string' ? change(item) : item));
+}
+
+export function stringsOf(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsOf) : [];
+}

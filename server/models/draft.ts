@@ -1,0 +1,96 @@
+import type { Call, Usage } from '../../shared/events.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { CHARS_PER_TOKEN, estimateTokens } from '../base/tokens.ts';
+import { type Ending, stringsOf } from './backend.ts';
+import type { ChatRequest, Reply, ReplyEnd } from './model.ts';
+import { toolNamedIn } from './slips.ts';
+import { Watchdog } from './watchdog.ts';
+
+type Channel = 'text' | 'thinking' | 'call';
+
+/** Ollama drops the stream after 31 identical tokens, some of which its parser may still hold. */
+const IDENTICAL_PIECES = 20;
+const CLOSE_THINK = '</think>';
+
+/** A reply while it streams. Adding to it gives the reason to stop, if there is one. */
+export class Draft {
+  private readonly written = { text: '', thinking: '', call: '' };
+  private readonly calls: Call[] = [];
+  private readonly sources: string[];
+  private readonly watchdogs: Record<Channel, Watchdog>;
+  private readonly watching: boolean;
+  private readonly started = performance.now();
+  private firstPiece: number | undefined;
+  private last = { delta: '', times: 0 };
+  private inlineThinking: 'possible' | 'open' | 'over' = 'possible';
+  private recent = '';
+
+  constructor(
+    private readonly request: ChatRequest,
+    private readonly settings: Settings,
+  ) {
+    this.watching = !settings.disable.includes('watchdog');
+    this.sources = request.messages.filter(({ role }) => role !== 'assistant').map(({ content }) => content);
+    const watchdog = (code: boolean): Watchdog => new Watchdog(code, this.sources);
+    this.watchdogs = { text: watchdog(false), thinking: watchdog(false), call: watchdog(true) };
+  }
+
+  add(channel: Channel, delta: string): ReplyEnd | undefined {
+    this.firstPiece ??= performance.now();
+    this.written[channel] += delta;
+    this.last = { delta, times: delta === this.last.delta ? this.last.times + 1 : 1 };
+    if (this.watching && this.watchdogs[channel].push(delta)) return 'degenerate';
+    const thinking = channel === 'thinking' || (channel === 'text' && this.thinksInline(delta));
+    const cap = this.settings.thinkingTokens * CHARS_PER_TOKEN;
+    return thinking && this.written[channel].length > cap ? 'overthought' : undefined;
+  }
+
+  addCall(call: Call): ReplyEnd | undefined {
+    const loops = (text: string): boolean => new Watchdog(true, this.sources).push(text);
+    if (this.watching && stringsOf(call.args).some(loops)) return 'degenerate';
+    this.calls.push(call);
+    return undefined;
+  }
+
+  /** Whether the stream's last pieces were one token over and over. */
+  get stutters(): boolean {
+    return this.last.times >= IDENTICAL_PIECES || /(\S.{0,15}?|\s)\1{29}$/s.test(this.written.text.slice(-512));
+  }
+
+  finish({ end, tool, usage }: Ending): Reply {
+    const { text, thinking, call } = this.written;
+    const usable = end === 'stop' || end === 'enough';
+    const named = end === 'malformed' ? (tool ?? toolNamedIn(call, this.request.tools)) : undefined;
+    const calls = usable ? this.calls : [];
+    return { text, thinking, calls, end, ...(named && { tool: named }), usage: this.usage(usage) };
+  }
+
+  private thinksInline(delta: string): boolean {
+    if (this.inlineThinking === 'possible') {
+      this.recent = (this.recent + delta).trimStart();
+      if (this.recent.startsWith('<think>')) this.inlineThinking = 'open';
+      else if (!'<think>'.startsWith(this.recent)) this.inlineThinking = 'over';
+    } else {
+      this.recent = this.recent.slice(-CLOSE_THINK.length) + delta;
+    }
+    if (this.recent.includes(CLOSE_THINK)) this.inlineThinking = 'over';
+    return this.inlineThinking === 'open';
+  }
+
+  private usage(given: Partial<Usage> = {}): Usage {
+    const { messages, tools } = this.request;
+    const { text, thinking, call } = this.written;
+    const now = performance.now();
+    const first = this.firstPiece ?? now;
+    const loadMs = given.loadMs ?? 0;
+    return {
+      promptTokens: given.promptTokens ?? estimateTokens(stringsOf([messages, tools]).join(' ')),
+      outputTokens: given.outputTokens ?? estimateTokens(text + thinking + (call || stringsOf(this.calls).join(' '))),
+      loadMs: Math.round(loadMs),
+      promptMs: Math.round(given.promptMs ?? Math.max(first - this.started - loadMs, 0)),
+      outputMs: Math.round(given.outputMs ?? now - first),
+      totalMs: Math.round(now - this.started),
+      estimated: given.promptTokens === undefined || given.outputTokens === undefined,
+    };
+  }
+}

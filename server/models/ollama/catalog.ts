@@ -1,0 +1,89 @@
+import type { ModelResponse, ShowResponse } from 'ollama/browser';
+import { type Candidate, memoryBytes, parametersIn, rank } from '../choose.ts';
+import { Rejected, type Server } from '../server.ts';
+import { clientFor } from './client.ts';
+
+const MAX_CANDIDATES = 8;
+
+interface Hosted {
+  remote_host?: string;
+}
+
+export interface Installed extends Candidate {
+  remoteHost?: string;
+}
+
+export interface Described extends Installed {
+  chats: boolean;
+  thinking: boolean;
+  maxContext?: number;
+  /** It was imported with no chat template, so it sees bare text. */
+  untemplated: boolean;
+}
+
+/** Where a name such as `gpt-oss:120b-cloud` sends prompts. */
+export function cloudHost(name: string): string | undefined {
+  return /[:-]cloud(:latest)?$/i.test(name.trim()) ? 'ollama.com' : undefined;
+}
+
+export function sameModel(a: string, b: string): boolean {
+  const bare = (name: string): string => name.toLowerCase().replace(/:latest$/, '');
+  return bare(a) === bare(b);
+}
+
+export function installedModels(server: Server, signal: AbortSignal): Promise<Installed[]> {
+  return server.briefly(signal, async (limited) => {
+    const { models } = await clientFor(server, limited).list();
+    return (models ?? []).map((model: Partial<ModelResponse> & Hosted) => {
+      const name = model.name ?? model.model ?? '';
+      const remoteHost = model.remote_host || cloudHost(name);
+      const parameters = parametersIn(model.details?.parameter_size ?? '') ?? parametersIn(name);
+      return { name, parameters, bytes: model.size, remote: remoteHost !== undefined, remoteHost };
+    });
+  });
+}
+
+/** Ollama forwards this request for a cloud model, so only ask about one that the user named. */
+export function describe(server: Server, model: Installed, signal: AbortSignal): Promise<Described> {
+  return server.briefly(signal, async (limited) => {
+    const shown: Partial<ShowResponse> & Hosted = await clientFor(server, limited).show({ model: model.name });
+    const facts = Object.entries(shown.model_info ?? {});
+    const fact = (key: RegExp): number | undefined => Number(facts.find(([name]) => key.test(name))?.[1]) || undefined;
+    const { capabilities, template = '' } = shown;
+    const remoteHost = shown.remote_host || model.remoteHost;
+    const tools = capabilities?.includes('tools') ?? template.includes('.Tools');
+    return {
+      ...model,
+      remote: remoteHost !== undefined,
+      remoteHost,
+      parameters:
+        fact(/^general\.parameter_count$/) ?? parametersIn(shown.details?.parameter_size ?? '') ?? model.parameters,
+      maxContext: fact(/^[^.]+\.context_length$/),
+      chats: !capabilities?.length || capabilities.includes('completion') || tools,
+      tools,
+      thinking: capabilities?.includes('thinking') ?? false,
+      untemplated: template.trim() === '{{ .Prompt }}' && !/^RENDERER /m.test(shown.modelfile ?? '') && !tools,
+    };
+  });
+}
+
+/** The best installed model that stays on the server's machine. */
+export async function pickModel(
+  server: Server,
+  models: Installed[],
+  signal: AbortSignal,
+): Promise<Described | undefined> {
+  const memory = server.address.remote ? Number.POSITIVE_INFINITY : memoryBytes();
+  const usable: Described[] = [];
+  for (const candidate of rank(models, memory).slice(0, MAX_CANDIDATES)) {
+    const model = await describe(server, candidate, signal).catch((error) => {
+      if (!(error instanceof Rejected)) throw error;
+    });
+    if (!model?.chats || model.remote) continue;
+    usable.push(model);
+    // Those that follow cannot rank higher.
+    if (model.tools) break;
+  }
+  const ranked = rank(usable, memory);
+  return ranked.find((model) => !model.untemplated) ?? ranked[0];
+}

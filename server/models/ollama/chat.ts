@@ -1,0 +1,82 @@
+import type { ChatRequest, ChatResponse, Message as OllamaMessage, Tool } from 'ollama/browser';
+import type { Message, Usage } from '../../../shared/events.ts';
+import type { Settings } from '../../../shared/settings.ts';
+import { codeOf, Failure, messageOf } from '../../base/errors.ts';
+import { argumentsOf, type Generation, type Piece } from '../backend.ts';
+import type { ModelInfo } from '../model.ts';
+import type { Server } from '../server.ts';
+import { clientFor } from './client.ts';
+import { undoCopiedEscapes } from './escapes.ts';
+
+type Body = ChatRequest & { stream: true; truncate: false; shift: false };
+
+function wireMessage({ role, content, thinking, calls, answers }: Message): OllamaMessage {
+  return {
+    role,
+    content,
+    ...(thinking && { thinking }),
+    ...(calls?.length && {
+      tool_calls: calls.map(({ id, name, args }) => ({ id, function: { name, arguments: args } })),
+    }),
+    ...(answers && { tool_name: answers.name, tool_call_id: answers.id }),
+  };
+}
+
+/** Every field is explicit, since a default either reloads the model or drops part of the prompt in silence. */
+function bodyOf(info: ModelInfo, { keepAlive }: Settings, generation: Generation): Body {
+  const tools = generation.tools.map((tool) => ({ type: 'function', function: tool }) as Tool);
+  return {
+    model: info.name,
+    messages: generation.messages.map(wireMessage),
+    // Nothing else streams while the model writes a call.
+    ...(tools.length > 0 && { tools, logprobs: true }),
+    stream: true,
+    truncate: false,
+    shift: false,
+    think: generation.think && info.thinking,
+    keep_alive: /^-?\d+$/.test(keepAlive) ? Number(keepAlive) : keepAlive,
+    options: { num_ctx: info.contextTokens, num_predict: generation.maxTokens, temperature: generation.temperature },
+  };
+}
+
+function usageOf(chunk: Partial<ChatResponse>): Partial<Usage> {
+  const ms = (nanoseconds: number | undefined): number | undefined => nanoseconds && nanoseconds / 1e6;
+  return {
+    promptTokens: chunk.prompt_eval_count,
+    outputTokens: chunk.eval_count,
+    loadMs: ms(chunk.load_duration),
+    promptMs: ms(chunk.prompt_eval_duration),
+    outputMs: ms(chunk.eval_duration),
+  };
+}
+
+function* piecesOf(chunk: Partial<ChatResponse>, history: readonly Message[]): Generator<Piece> {
+  const { content, thinking, tool_calls: calls } = chunk.message ?? {};
+  if (thinking) yield { phase: 'thinking', delta: thinking };
+  if (content) yield { phase: 'text', delta: content };
+  if (!thinking && !content) for (const { token } of chunk.logprobs ?? []) yield { phase: 'call', delta: token };
+  for (const call of calls ?? []) {
+    const { id } = call as { id?: string };
+    const name = call.function?.name;
+    const args = argumentsOf(call.function?.arguments);
+    if (name && args) yield { call: { ...(id && { id }), name, args: undoCopiedEscapes(args, history) } };
+    else yield { end: 'malformed', tool: name };
+  }
+  if (chunk.done) yield { end: chunk.done_reason === 'length' ? 'length' : 'stop', usage: usageOf(chunk) };
+}
+
+export async function* generate(
+  server: Server,
+  info: ModelInfo,
+  settings: Settings,
+  generation: Generation,
+): AsyncGenerator<Piece> {
+  try {
+    const stream = await clientFor(server, generation.signal).chat(bodyOf(info, settings, generation));
+    for await (const chunk of stream) yield* piecesOf(chunk, generation.messages);
+  } catch (error) {
+    if (error instanceof Failure || generation.signal.aborted) throw error;
+    const cutShort = codeOf(error) !== undefined || messageOf(error).startsWith('Did not receive done');
+    if (!cutShort) throw server.rejection(messageOf(error));
+  }
+}
