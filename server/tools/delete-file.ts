@@ -1,0 +1,13 @@
+import { changeResult, PATH } from './file-change.ts';
+import type { Tool } from './tool.ts';
+
+export const deleteFile: Tool<{ path: string }> = {
+  name: 'delete_file',
+  description: 'Delete a file.',
+  parameters: { path: PATH },
+  example: { path: 'old.txt' },
+  readOnly: false,
+  async run({ path }, { files, budget }) {
+    return changeResult(await files.change(path, () => null, { budget }));
+  },
+};

@@ -1,0 +1,102 @@
+import type { StructuredPatchHunk } from 'diff';
+
+/** Past this many changed lines an exact diff takes seconds, so the changed region counts as replaced whole. */
+const MAX_EDIT_LENGTH = 2000;
+const CONTEXT = 3;
+
+/** So many equal lines, then so many removed and added. */
+export interface LineChange {
+  same: number;
+  removed: number;
+  added: number;
+}
+
+function linesOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+function oneRegion(before: string[], after: string[]): LineChange & { tail: number } {
+  const shortest = Math.min(before.length, after.length);
+  let same = 0;
+  let tail = 0;
+  while (same < shortest && before[same] === after[same]) same++;
+  while (same + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { same, removed: before.length - same - tail, added: after.length - same - tail, tail };
+}
+
+export async function lineChanges(before: string, after: string): Promise<LineChange[]> {
+  const { diffLines } = await import('diff');
+  const parts = diffLines(before, after, { maxEditLength: MAX_EDIT_LENGTH });
+  if (!parts) {
+    const region = oneRegion(linesOf(before), linesOf(after));
+    return [region, { same: region.tail, removed: 0, added: 0 }];
+  }
+  const changes: LineChange[] = [];
+  let change: LineChange | undefined;
+  for (const { added, removed, count } of parts) {
+    if (!change || !(added || removed)) {
+      change = { same: 0, removed: 0, added: 0 };
+      changes.push(change);
+    }
+    change[added ? 'added' : removed ? 'removed' : 'same'] += count;
+  }
+  return changes;
+}
+
+/** From 1. */
+export function firstChangedLine(before: string, after: string): number {
+  const lines = linesOf(after);
+  return Math.max(1, Math.min(oneRegion(linesOf(before), lines).same + 1, lines.length));
+}
+
+function wholeHunk(before: string, after: string): StructuredPatchHunk {
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const marked = (mark: string) => (line: string) =>
+    line.endsWith('\n') ? [mark + line.slice(0, -1)] : [mark + line, '\\ No newline at end of file'];
+  const lines = [...old.flatMap(marked('-')), ...now.flatMap(marked('+'))];
+  return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: now.length, lines };
+}
+
+/** `null` stands for a missing file. */
+export async function unifiedDiff(path: string, before: string | null, after: string | null): Promise<string> {
+  const { structuredPatch } = await import('diff');
+  const options = { context: CONTEXT, maxEditLength: MAX_EDIT_LENGTH };
+  const exact = before && after ? structuredPatch(path, path, before, after, '', '', options) : undefined;
+  const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
+  const hunks = (exact?.hunks ?? [wholeHunk(before ?? '', after ?? '')]).flatMap((hunk) => [
+    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+    ...hunk.lines,
+  ]);
+  const name = (side: string, text: string | null): string => (text === null ? '/dev/null' : `${side}/${path}`);
+  return [`--- ${name('a', before)}`, `+++ ${name('b', after)}`, ...hunks, ''].join('\n');
+}
+
+/** Takes the change from `before` to `after` out of `text`. Undefined if `text` differs at or beside those lines. */
+export async function takeBack(before: string, after: string, text: string): Promise<string | undefined> {
+  const [old, edited, lines] = [linesOf(before), linesOf(after), linesOf(text)];
+  // For each line of `after` that `text` still has: where it is now.
+  const moved = new Map([
+    [-1, -1],
+    [edited.length, lines.length],
+  ]);
+  let [from, to] = [0, 0];
+  for (const { same, removed, added } of await lineChanges(after, text)) {
+    for (let i = 0; i < same; i++) moved.set(from + i, to + i);
+    from += same + removed;
+    to += same + added;
+  }
+  const pieces: string[] = [];
+  let [oldAt, editedAt, copied] = [0, 0, 0];
+  for (const { same, removed, added } of await lineChanges(before, after)) {
+    oldAt += same;
+    editedAt += same;
+    if (removed + added === 0) continue;
+    const start = (moved.get(editedAt - 1) ?? Number.NaN) + 1;
+    for (let i = 0; i <= added; i++) if (moved.get(editedAt + i) !== start + i) return undefined;
+    pieces.push(lines.slice(copied, start).join(''), old.slice(oldAt, oldAt + removed).join(''));
+    copied = start + added;
+    oldAt += removed;
+    editedAt += added;
+  }
+  return pieces.join('') + lines.slice(copied).join('');
+}

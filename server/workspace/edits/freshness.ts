@@ -1,0 +1,62 @@
+import { Refusal } from '../../base/errors.ts';
+import type { Run } from '../../base/run.ts';
+import type { ChangeOptions, Files, TextFile } from '../files.ts';
+import { unseenInstructions } from '../instructions.ts';
+import { showFile } from '../show.ts';
+
+/** Keeps the model from changing what it has not seen as it now stands. */
+export class Freshness {
+  /** The hash of what the run last wrote. The model knows that text even if an older look-up is reported later. */
+  private readonly written = new Map<string, string | undefined>();
+  private readonly reportedGone = new Set<string>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly read: Files['read'],
+  ) {}
+
+  wrote(path: string, hash: string | undefined): void {
+    this.written.set(path, hash);
+    this.reportedGone.delete(path);
+  }
+
+  /** A refusal shows all that is missing, so that the next try can succeed. */
+  async require(path: string, file: TextFile | undefined, options: ChangeOptions): Promise<void> {
+    const problem = this.problem(path, file, options.rewrite);
+    const rules = await unseenInstructions(this.run, this.read, path);
+    if (!problem && !rules) return;
+    const budget = options.budget ?? this.run.settings.contextTokens / 2;
+    const view = problem && file ? showFile(file, { budget }) : undefined;
+    const retry = view?.clipped ? 'Read the lines you need, then use edit_file.' : 'Check this, then try again.';
+    this.run.emit({ type: 'guard', name: problem ? 'unseen-file' : 'unseen-instructions', detail: path });
+    const heading = `${problem ?? `${path} is under instructions that you have not seen`}. Nothing changed. ${retry}`;
+    const shown = [...(rules?.shown ?? []), ...(view ? [view.shown] : [])];
+    throw new Refusal([heading, rules?.text, view?.text].filter(Boolean).join('\n'), shown);
+  }
+
+  /** Emits `stale` if the file is no longer what the model knows. */
+  async refresh(path: string): Promise<void> {
+    const file = await this.read(path).catch(() => undefined);
+    const { files, commandChanges } = this.run.workingSet;
+    const known = files.get(path);
+    // A command reports its own changes, and a late echo of them would void the check that followed.
+    if (!known || known.stale || commandChanges.has(path) || (file && this.knows(file))) return;
+    this.run.emit({ type: 'stale', path });
+  }
+
+  private knows({ path, hash }: TextFile): boolean {
+    return this.run.workingSet.files.get(path)?.hash === hash || this.written.get(path) === hash;
+  }
+
+  private problem(path: string, file: TextFile | undefined, rewrite = false): string | undefined {
+    const known = this.run.workingSet.files.get(path);
+    if (!file) {
+      if (!known || this.reportedGone.has(path)) return undefined;
+      this.reportedGone.add(path);
+      return `${path} was deleted since you read it`;
+    }
+    if (!known) return `You have not read ${path}`;
+    if (!this.knows(file)) return `${path} has changed since you read it`;
+    return rewrite && !known.whole ? `You have read only part of ${path}, so you cannot replace all of it` : undefined;
+  }
+}

@@ -1,0 +1,163 @@
+import { unlinkSync } from 'node:fs';
+import type { EventOf } from '../../shared/events.ts';
+import { Refusal } from '../base/errors.ts';
+import { hash } from '../base/hash.ts';
+import type { Run } from '../base/run.ts';
+import { diskFailure, sweep, writeAtomically } from './atomic.ts';
+import { firstChangedLine, unifiedDiff } from './edits/diff.ts';
+import { Freshness } from './edits/freshness.ts';
+import { checkContent } from './edits/guards.ts';
+import { checkWritable, type Rendered, render } from './edits/render.ts';
+import { toLf } from './line-endings.ts';
+import { type Place, resolvePath } from './paths.ts';
+import { Checkpoints } from './recovery/checkpoints.ts';
+import { type Snapshot, sameSnapshot, snapshot } from './snapshot.ts';
+import { Watcher } from './watcher.ts';
+
+export interface TextFile {
+  path: string;
+  /** Decoded, with no BOM and LF endings. The buffer's text, if that has unsaved typing. */
+  text: string;
+  hash: string;
+}
+
+export interface Changed {
+  path: string;
+  kind: EventOf<'change'>['kind'];
+  diff: string;
+  /** The first that changed, from 1. */
+  line: number;
+  /** What the model should know although the change was made. */
+  warning?: string;
+}
+
+export interface ChangeOptions {
+  /** The new text replaces the whole file, so the model must have seen all of it. */
+  rewrite?: boolean;
+  /** Characters that a refusal may spend on showing the file. */
+  budget?: number;
+}
+
+/** The new text, or `null` to delete the file. */
+type Next = (current: TextFile | undefined) => string | null | Promise<string | null>;
+
+const TITLES = { created: 'Create', modified: 'Edit', deleted: 'Delete' };
+
+function textFile(path: string, state: Snapshot | undefined): TextFile | undefined {
+  return state && { path, text: state.text, hash: hash(state.text) };
+}
+
+/** One run's access to the workspace's files. */
+export class Files {
+  private readonly originals = new Map<string, string | null>();
+  /** Edited in a buffer since the last save. */
+  private readonly unsaved = new Map<string, Place>();
+  private readonly checkpoints: Checkpoints;
+  private readonly freshness: Freshness;
+  private readonly watcher: Watcher;
+
+  constructor(private readonly run: Run) {
+    this.checkpoints = new Checkpoints(run);
+    this.freshness = new Freshness(run, this.read);
+    this.watcher = new Watcher(run.root, (path) => void this.freshness.refresh(path));
+    sweep(run.root);
+  }
+
+  /** Undefined for a missing file. Refuses a forbidden path, a folder, and a binary or oversized file. */
+  readonly read = async (given: string): Promise<TextFile | undefined> => {
+    const place = resolvePath(this.run.root, given);
+    return textFile(place.path, snapshot(place, this.run.editor));
+  };
+
+  /** The text before this run's first edit: `null` if the run created the file, undefined if it has not edited it. */
+  original(path: string): string | null | undefined {
+    return this.originals.get(path);
+  }
+
+  /** The one path to the disk. Whatever it throws, the file is as it was. */
+  async change(given: string, next: Next, options: ChangeOptions = {}): Promise<Changed> {
+    const { run } = this;
+    const place = resolvePath(run.root, given);
+    const { path } = place;
+    const state = snapshot(place, run.editor);
+    const current = textFile(path, state);
+    checkWritable(place, state);
+    await this.freshness.require(path, current, options);
+
+    const wanted = await next(current);
+    const before = current?.text ?? null;
+    const after = wanted === null || current ? wanted : toLf(wanted);
+    const original = this.originals.has(path) ? (this.originals.get(path) ?? null) : before;
+    const warning = await checkContent(run, this.read, { path, original, before, after, rewrite: options.rewrite });
+    const rendered = await render(path, state, wanted);
+
+    const kind = after === null ? 'deleted' : before === null ? 'created' : 'modified';
+    const diff = await unifiedDiff(path, before, after);
+    const texts = { before: before ?? undefined, after: after ?? undefined };
+    await run.approve({ kind: 'edit', title: `${TITLES[kind]} ${path}`, path, diff, ...texts, always: true });
+    // An answer can take minutes, and anything may have changed meanwhile.
+    await this.freshness.require(path, await this.read(path), options);
+    run.signal.throwIfAborted();
+    await this.write(place, state, rendered);
+
+    this.originals.set(path, original);
+    const written = after === null ? undefined : hash(after);
+    this.freshness.wrote(path, written);
+    run.emit({ type: 'change', path, kind, by: 'edit', hash: written, reverted: after === original || undefined });
+    return { path, kind, diff, line: firstChangedLine(before ?? '', after ?? ''), warning };
+  }
+
+  /** Resolves when every buffer that this run edited is on disk. */
+  async saved(): Promise<void> {
+    const { run } = this;
+    for (const { path, absolute } of this.unsaved.values()) {
+      const began = Date.now();
+      const text = `Save ${path} to continue`;
+      const report = (): void => run.emit({ type: 'activity', phase: 'saving', text, elapsedMs: Date.now() - began });
+      let timer: NodeJS.Timeout | undefined;
+      try {
+        await run.editor.save(absolute, run.signal, () => {
+          run.emit({ type: 'notice', level: 'info', text });
+          report();
+          timer ??= setInterval(report, 1000);
+        });
+      } finally {
+        clearInterval(timer);
+      }
+      this.unsaved.delete(path);
+      await this.freshness.refresh(path);
+    }
+  }
+
+  /** Emits `stale` when someone else changes the file. */
+  watch(path: string): void {
+    this.watcher.add(path);
+  }
+
+  async dispose(): Promise<void> {
+    this.checkpoints.finish();
+    await this.watcher.close();
+  }
+
+  private async write(place: Place, approved: Snapshot | undefined, rendered: Rendered | undefined): Promise<void> {
+    const { root, editor } = this.run;
+    const { path, absolute } = place;
+    const look = (): Snapshot | undefined => {
+      const state = snapshot(resolvePath(root, path), editor);
+      if (sameSnapshot(state, approved)) return state;
+      throw new Refusal(`${path} was changed by someone else just now. Nothing changed. Read it again.`);
+    };
+    const retract = this.checkpoints.record(path, look(), rendered?.bytes);
+    try {
+      // Storing the copies took a moment.
+      const state = look();
+      if (!rendered) unlinkSync(absolute);
+      else if (state?.version === undefined) writeAtomically(root, absolute, rendered.bytes, state?.stats);
+      else if (await editor.applyEdit(absolute, state.version, rendered.raw)) this.unsaved.set(path, place);
+      else throw new Refusal(`The editor did not take the edit to ${path}. Nothing changed. Read it again.`);
+    } catch (error) {
+      retract();
+      throw error instanceof Refusal ? error : diskFailure(`write ${path}`, error, 'The file is unchanged.');
+    }
+  }
+}
