@@ -1,0 +1,72 @@
+import { fold, sentences } from './words.ts';
+
+export interface Claims {
+  /** It says that the problem is fixed or the tests pass. */
+  success: boolean;
+  /** It says that it made an edit, or is about to. */
+  edit: boolean;
+  /** It ends by asking for something that it needs. */
+  question: boolean;
+}
+
+const EDITED =
+  '(?:fixed|updated|changed|modified|edited|added|removed|deleted|created|replaced|renamed|corrected|implemented|refactored|rewritten|rewrote|written|wrote|applied|patched|moved|adjusted|made (?:the|a|an|some|these|this) (?:\\w+ )?(?:change|edit|fix|update)\\w*)';
+const EDIT =
+  '(?:fix|update|change|modify|edit|add|remove|delete|create|replace|rename|correct|implement|refactor|rewrite|write|apply|patch|move|adjust|make (?:the|a|an|some|these|this|that) (?:\\w+ )?(?:change|edit|fix|update)\\w*)';
+const ADVERBS =
+  '(?:(?:now|just|also|already|successfully|all|first|then|next|been|go ahead and|proceed to|gone ahead and) ){0,3}';
+
+const SUCCESS = new RegExp(
+  [
+    `\\b(?:tests?|checks?|suite|build|everything|they) (?:(?:should|will|are|is|have|has|be) ){0,2}${ADVERBS}(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\\b`,
+    `\\b(?:is|are|has|have|should be|its|thats) ${ADVERBS}(?:fixed|resolved|solved|working|complete|completed|done)\\b`,
+    `\\b(?:i|ive|we|weve|this|that|which) (?:(?:have|has|should|will) )?${ADVERBS}(?:fix(?:ed|es)|(?:re)?solve[ds]?|fix (?:it|the))\\b`,
+    '\\b(?:works?|working) (?:now|correctly|properly|as expected)\\b|\\b(?:now|should) works?\\b',
+    '^(?:all |task |bug |problem )?(?:done|fixed|solved|resolved|completed?)\\b',
+  ].join('|'),
+);
+const EDITING = new RegExp(
+  [
+    `\\b(?:i|ive|we|weve) (?:have )?${ADVERBS}${EDITED}\\b`,
+    `\\b(?:has|have) ${ADVERBS}been ${ADVERBS}${EDITED}\\b`,
+    `\\b(?:ill|i will|we will|let me|lets|(?:im|i am) (?:now )?(?:going|about) to|(?:i|we) need to) ${ADVERBS}${EDIT}\\b`,
+    `^${ADVERBS}(?:${EDITED}|(?:fix|updat|chang|edit|apply|add|creat)ing (?:the|it|a|this))\\b`,
+    '\\b(?:here is|heres|below is) the (?:fix|(?:fixed|updated|corrected|modified|revised) )',
+  ].join('|'),
+);
+/** Before a claim, these make it a denial, a condition or an aim. */
+const HEDGE =
+  /\b(?:not|no|none|never|nothing|cannot|cant|couldnt|didnt|dont|doesnt|havent|hasnt|wont|unable|if|whether|until|unless|once|when|before|to make|to get|ensure|sure|verify|only|some)\b/;
+
+const COURTESY =
+  /\b(?:anything else|something else|(?:any|other|more|further) questions|(?:further|more|other|additional) (?:help|assistance|changes)|does (?:that|this) (?:help|make sense|answer)|what else|how (?:can|may) i (?:help|assist)|let me know if)\b/;
+const NEED =
+  /^(?:please (?:provide|tell|specify|clarify|confirm|share|choose)|(?:please )?let me know (?:which|what|where|how)|i need (?:you to|to know))\b/;
+
+function states(sentence: string, claim: RegExp): boolean {
+  return sentence.split(/, (?:but|and|so) /).some((clause) => {
+    const at = clause.search(claim);
+    return at >= 0 && !HEDGE.test(clause.slice(0, at));
+  });
+}
+
+/** What a model's closing prose says of its own work. Code blocks don't count. */
+export function readClaims(reply: string): Claims {
+  const prose = reply.split('```').filter((_, i) => i % 2 === 0);
+  const all = sentences(fold(prose.join('\n')).replace(/[*_`]/g, '')).map((sentence) =>
+    sentence.replace(/^[-#>\s]+/, ''),
+  );
+  const isQuestion = (sentence: string): boolean => /[?？؟]["”)]?$/.test(sentence);
+  const statements = all.filter((sentence) => !isQuestion(sentence));
+  // Options or a short sign-off may follow the question.
+  const ending = all.filter((sentence) => !COURTESY.test(sentence));
+  const asked = ending.findLastIndex((sentence) => isQuestion(sentence) || NEED.test(sentence));
+  const answeredItself = ending
+    .slice(asked + 1)
+    .some((sentence) => sentence.length > 80 || states(sentence, SUCCESS) || states(sentence, EDITING));
+  return {
+    success: statements.some((sentence) => states(sentence, SUCCESS)),
+    edit: statements.some((sentence) => states(sentence, EDITING)),
+    question: asked >= 0 && !answeredItself,
+  };
+}

@@ -1,0 +1,30 @@
+import type { Intent } from '../../shared/events.ts';
+import { smallTalk } from './chat.ts';
+import { questionsIn } from './question.ts';
+import { PROBLEMS } from './vocabulary/requests.ts';
+import { Lexicon } from './words.ts';
+
+export interface Route {
+  intent: Intent;
+  reason: string;
+}
+
+/** Subjects of a question that only sound like trouble. */
+const HARMLESS =
+  new Lexicon(`error handling, error handler, errors handled, errors logged, errors reported, error type*,
+  error class*, error codes, exception handling, handle errors, handles errors, or not`);
+
+/** `task` is the default, so that no request is dropped; the other routes must account for the whole message. */
+export function classify(text: string): Route {
+  const kinds = smallTalk(text);
+  if (kinds?.includes('success')) return { intent: 'chat', reason: 'It reports success and asks for nothing.' };
+  if (kinds?.includes('yes')) return { intent: 'task', reason: 'It may be a go-ahead.' };
+  if (kinds?.some((kind) => kind !== 'filler'))
+    return { intent: 'chat', reason: 'It is a greeting, thanks or small talk.' };
+
+  const questions = questionsIn(text);
+  if (!questions) return { intent: 'task', reason: 'It may ask for work.' };
+  if (questions.flatMap((question) => HARMLESS.split(question)).some((part) => PROBLEMS.occursIn(part)))
+    return { intent: 'task', reason: 'It asks about something that may need fixing.' };
+  return { intent: 'question', reason: 'It asks for information and for no change.' };
+}

@@ -1,0 +1,49 @@
+import { Lexicon } from '../words.ts';
+
+/** Openers that ask for information whatever the punctuation. */
+export const ENQUIRIES =
+  new Lexicon(`what does, what do, what is, whats, what are, what did, what was, what were, what happens,
+  where is, wheres, where are, where do, where does, where did, where can i, which, who, whos, how does, how do, how is, how are,
+  how did, how many, how much, how would, why did you, why do we, why do you, explain, describe, summarise, summarize, tell me,
+  walk me through, talk me through, give me an overview, give me a summary, give me a tour, remind me, clarify, show me where, show me how,
+  show me what, understand, i wonder, im curious, do you know, explica*, explíca*, explique*, décris, erklär*, beschreib*, spiega*,
+  объясни*, расскажи*, опиши*, поясни*, wyjaśnij, opisz, jelaskan, giải thích, اشرح, qué hace, dónde está, cómo funciona, o que faz, wat doet`);
+
+/** Openers that ask only when a question mark follows. */
+export const INTERROGATIVES =
+  new Lexicon(`what, where, when, why, how, whose, is, are, was, were, does, did, do we, do i, has, have we,
+  in which, in what, qué, dónde, cómo, cuál*, cuánt*, por qué, para qué, en qué, o que, onde, qual, quais, où, comment, quel*, quest ce, pourquoi,
+  à quoi, combien, wo, wie, welch*, warum, wofür, wozu, gibt es, cosa, che, dove, dovè, come, quale, perché, wat, waar, hoe, welk*, waarom,
+  что, где, как, како*, кака*, каки*, зачем, почему, для чего, в каком, що, де, як, co, gdzie, jak, jaki*, któr*, dlaczego, apa, di mana, dimana,
+  bagaimana, ما, ماذا, أين, كيف, لماذا`);
+
+/** Question words of languages that don't put them first. */
+export const INNER_INTERROGATIVES =
+  new Lexicon(`什么, 什麼, 哪, 如何, 怎么工作, 解释, 解釋, 介绍, 总结, 何, どこ, どの, どう動, どうやって, 説明, 教えて,
+  뭐, 무엇, 무슨, 어디, 어떻게, 설명, क्या करता, क्या है, कहाँ, कहां, कैसे, समझा*, ne yap*, ne işe, nedir, nerede*, nasıl, hangi*, açıkla*, làm gì, là gì, ở đâu, thế nào`);
+
+/** Requests in the shape of a question. */
+export const PROPOSALS =
+  new Lexicon(`how about, what about, what if, why not, can you, could you, would you, will you, can u, can we, could we,
+  shall, lets, please, are you able, are you going, possible, a way, any way, any chance, mind, be better, be nice, be good, be great, make sense, time to,
+  ok to, okay to, you think, need, needed, waiting, stop, stopped, forget, forgot, yet, working, work now, fixed, done, ready, pass, passing, green,
+  compile, next, left, qué tal, te parece, puedes, podrías, posible, que tal, pode, poderia, possível, peux, pourrais, pouvez, dirais, wäre, kannst, könntest,
+  möglich, ne dici, ne pensi, puoi, potresti, kun je, dacht je, насчёт, если, можешь, можно, możesz, powiesz, olur, misin, bisa*, kalau, có thể, رأيك,
+  يمكن*, 能, 可以, 把, 怎么样, くれ, もらえ, どうですか, 어때`);
+
+/** The user rules out changes. */
+export const HANDS_OFF = new Lexicon(
+  ...['dont', 'do not', 'no need to'].flatMap((not) =>
+    ['change', 'edit', 'modify', 'touch', 'fix', 'write', 'implement'].flatMap((verb) =>
+      ['anything', 'any files', 'any file', 'any code', 'it yet', 'them yet'].map((what) => `${not} ${verb} ${what}`),
+    ),
+  ),
+  `dont make any changes, do not make any changes, dont make changes, do not make changes, without changing anything, without editing anything,
+  without modifying anything, without making changes, without making any changes, without changing any files, change nothing, no changes, no edits,
+  no code changes, just explain, just tell me, no cambies nada, não mude nada, ne change rien, ne modifie rien, ändere nichts, nichts ändern,
+  non cambiare nulla, ничего не меняй, 不要修改任何, 何も変更しないで`,
+);
+
+export const DETERMINERS = new Lexicon(
+  'the, a, an, its, their, this, that, these, those, my, our, your, each, every, any, in, for, from, with',
+);
