@@ -1,0 +1,154 @@
+import { lstatSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Editor, NO_EDITOR } from '../../base/editor.ts';
+import { Refusal } from '../../base/errors.ts';
+import { isExcluded } from './excluded.ts';
+import { type Hit, Query } from './query.ts';
+import { relativeTo } from './relative.ts';
+import { ripgrep } from './ripgrep.ts';
+import { isLeftOut, walk } from './walk.ts';
+
+export interface Match {
+  path: string;
+  line: number;
+  text: string;
+}
+
+interface Options {
+  /** Exact text only. Otherwise the query also counts as a regex, and case matters only if it has a capital. */
+  literal?: boolean;
+  max: number;
+  editor?: Editor;
+  signal?: AbortSignal;
+}
+
+const LARGEST_FILE = 10 * 1024 * 1024;
+const LINE_WIDTH = 200;
+const SEARCH_SECONDS = 60;
+
+/** The first `max` matching lines: exact matches before those of the regex, then by path. Open buffers stand for their files. */
+export async function searchText(root: string, text: string, o: Options): Promise<{ matches: Match[]; more: boolean }> {
+  const query = new Query(text, o.literal);
+  const best = new BestMatches(query, o.max + 1);
+  const buffers = openBuffers(root, o.editor ?? NO_EDITOR);
+
+  const deadline = AbortSignal.timeout(SEARCH_SECONDS * 1000);
+  const signal = AbortSignal.any(o.signal ? [o.signal, deadline] : [deadline]);
+  const mayShow = (path: string): boolean => !buffers.has(path) && !isExcluded(path) && isPlainFile(root, path);
+  try {
+    await searchDisk(root, query, o.max + 1, signal, (path, hit) => best.offer(path, hit, mayShow));
+  } catch (error) {
+    if (!deadline.aborted || o.signal?.aborted) throw error;
+    throw new Refusal(`The search was stopped after ${SEARCH_SECONDS} s. Search for plain text.`);
+  }
+
+  for (const [path, content] of buffers) {
+    const hits = query.scan(content);
+    if (hits.length === 0 || !isPlainFile(root, path) || (await isLeftOut(root, path))) continue;
+    for (const hit of hits) best.offer(path, hit, () => true);
+  }
+  const matches = best.sorted();
+  return { matches: matches.slice(0, o.max), more: matches.length > o.max };
+}
+
+function openBuffers(root: string, editor: Editor): Map<string, string> {
+  const buffers = new Map<string, string>();
+  for (const file of editor.openFiles()) {
+    const [path, buffer] = [relativeTo(root, file), editor.buffer(file)];
+    if (path && buffer) buffers.set(path, buffer.text);
+  }
+  return buffers;
+}
+
+/** A hard link may be another name for a secret. A buffer that was never saved has no file yet. */
+function isPlainFile(root: string, path: string): boolean {
+  try {
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    return !stats || (stats.isFile() && stats.nlink === 1 && stats.size <= LARGEST_FILE);
+  } catch {
+    return false;
+  }
+}
+
+async function searchDisk(
+  root: string,
+  query: Query,
+  perFile: number,
+  signal: AbortSignal,
+  found: (path: string, hit: Hit) => void,
+): Promise<void> {
+  const onRecord = (record: string): boolean => {
+    const [head, path, line, column] = /^([^\0]*)\0(\d+):(\d+):/.exec(record) ?? [];
+    if (head && path) found(path, { line: Number(line), column: Number(column) - 1, text: record.slice(head.length) });
+    return true;
+  };
+  const args = [
+    ...['--line-number', '--column', '--no-heading', '--color=never', '--crlf', '--engine=auto'],
+    ...['--max-columns=4000', '--max-columns-preview', `--max-count=${perFile}`, `--max-filesize=${LARGEST_FILE}`],
+    query.ignoreCase ? '--ignore-case' : '--case-sensitive',
+    ...query.patterns.flatMap((pattern) => ['--regexp', pattern]),
+  ];
+  const ended = await ripgrep(root, args, { separator: '\n', onRecord, signal });
+  if (ended === 'bad-pattern' && query.patterns.length > 1) {
+    query.dropRegex();
+    return searchDisk(root, query, perFile, signal, found);
+  }
+  if (ended !== 'missing') return;
+
+  for await (const path of walk(root, signal)) {
+    if (path.endsWith('/') || !isPlainFile(root, path)) continue;
+    const bytes = await readFile(join(root, path)).catch(() => undefined);
+    signal.throwIfAborted();
+    const content = bytes && decode(bytes);
+    if (content && !content.includes('\0')) for (const hit of query.scan(content)) found(path, hit);
+  }
+}
+
+function decode(bytes: Buffer): string {
+  const mark = bytes.toString('hex', 0, 2);
+  return new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+type Ranked = Match & { exact: boolean };
+
+function byRank(a: Ranked, b: Ranked): number {
+  return Number(b.exact) - Number(a.exact) || (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1);
+}
+
+/** Keeps the first `size` matches in bounded memory, so the result is the same in whatever order they arrive. */
+class BestMatches {
+  private kept: Ranked[] = [];
+  private worst: Ranked | undefined;
+
+  constructor(
+    private readonly query: Query,
+    private readonly size: number,
+  ) {}
+
+  /** `mayShow` touches the disk, so it is asked last. */
+  offer(path: string, hit: Hit, mayShow: (path: string) => boolean): void {
+    const match = { path, line: hit.line, text: '', exact: this.query.isExact(hit.text) };
+    if ((this.worst && byRank(match, this.worst) > 0) || !mayShow(path)) return;
+    match.text = excerpt(hit);
+    if (this.kept.push(match) >= 2 * this.size) this.trim();
+  }
+
+  sorted(): Match[] {
+    this.trim();
+    return this.kept.map(({ path, line, text }) => ({ path, line, text }));
+  }
+
+  private trim(): void {
+    this.kept = this.kept.sort(byRank).slice(0, this.size);
+    this.worst = this.kept[this.size - 1];
+  }
+}
+
+/** The line, or the part of a long one around its match. */
+function excerpt({ text, column }: Hit): string {
+  if (text.length <= LINE_WIDTH) return text.replace(/\r$/, '');
+  const start = column < text.length ? Math.max(column - LINE_WIDTH / 4, 0) : 0;
+  const part = text.slice(start, start + LINE_WIDTH).replace(/^[\udc00-\udfff]|[\ud800-\udbff\r]$/g, '');
+  return `${start > 0 ? '…' : ''}${part}${start + LINE_WIDTH < text.length ? '…' : ''}`;
+}
