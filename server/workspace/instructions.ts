@@ -6,9 +6,11 @@ import type { Run } from '../base/run.ts';
 import { CHARS_PER_TOKEN } from '../base/tokens.ts';
 import { foldersAbove, relativeTo } from './discovery/relative.ts';
 import type { Files, TextFile } from './files.ts';
+import { shareOut } from './shares.ts';
 import { showFile } from './show.ts';
 
 const NAME = 'AGENTS.md';
+const HEADING = 'Follow these rules from ';
 
 /**
  * Every AGENTS.md from the root down to `paths` that the model has not seen in its current form, rendered for it.
@@ -25,15 +27,16 @@ export async function unseenInstructions(
   const unseen = found.filter((file) => file !== undefined).filter((file) => file.text.trim() && !isKnown(run, file));
   if (unseen.length === 0) return undefined;
 
-  let spare = budget;
-  const texts = new Map<TextFile, string>();
-  for (const file of unseen.toSorted((a, b) => a.text.length - b.text.length)) {
-    const text = render(run, file, Math.floor(spare / (unseen.length - texts.size)));
-    texts.set(file, text);
-    spare -= text.length;
+  const rendered = shareOut(
+    budget - unseen.length * HEADING.length,
+    unseen.map((file) => (share: number) => showFile(file, { budget: share })),
+  );
+  for (const { shown } of rendered.filter(({ clipped }) => clipped)) {
+    const notice = `${shown.path} is too long for the context window, so the model got only its beginning.`;
+    run.emit({ type: 'notice', level: 'warning', text: `${notice} Shorten it, or raise contextTokens.` });
   }
   return {
-    text: unseen.map((file) => texts.get(file)).join('\n\n'),
+    text: rendered.map(({ text }) => HEADING + text).join('\n\n'),
     shown: unseen.map(({ path, hash }) => ({ path, kind: 'instructions', hash })),
   };
 }
@@ -56,14 +59,4 @@ async function readInstructions(run: Run, read: Files['read'], folder: string): 
 function isKnown({ workingSet }: Run, { path, hash }: TextFile): boolean {
   const asFile = workingSet.files.get(path);
   return workingSet.instructions.get(path) === hash || (asFile?.hash === hash && asFile.whole);
-}
-
-function render(run: Run, file: TextFile, budget: number): string {
-  const heading = 'Follow these rules from ';
-  const { text, clipped } = showFile(file, { budget: budget - heading.length });
-  if (clipped) {
-    const notice = `${file.path} is too long for the context window, so the model got only its beginning.`;
-    run.emit({ type: 'notice', level: 'warning', text: `${notice} Shorten it, or raise contextTokens.` });
-  }
-  return heading + text;
 }

@@ -24,11 +24,15 @@ function remoteness(wanted: string, path: string): number | undefined {
 
 /** The files most like a missing `path`. A `twin` differs from it only in spacing, case or Unicode form. */
 export async function nearMatches(root: string, path: string): Promise<{ paths: string[]; twin?: string }> {
+  return nearest(await listFiles(root), path);
+}
+
+export function nearest(known: readonly string[], path: string): { paths: string[]; twin?: string } {
   const wanted = folded(path);
   const near: { file: string; score: number }[] = [];
-  for (const file of await listFiles(root)) {
+  for (const file of known) {
     if (file === path) continue;
-    const other = folded(file);
+    const other = folded(file).replace(/\/$/, '');
     if (other === wanted) return { paths: [file], twin: file };
     const score = remoteness(wanted, other);
     if (score !== undefined) near.push({ file, score: score * 1000 + distance(wanted, other) });

@@ -9,8 +9,8 @@ export interface Hit {
 }
 
 const LONGEST_QUERY = 2000;
-const REGEX_MS = 250;
-const SCAN = new Script('lines.map((line) => line.search(regex))');
+const REGEX_MS = 500;
+const SCAN = new Script('((regex) => lines.map((line) => line.search(regex)))(regex)');
 let sandbox: object | undefined;
 
 export function escapeRegex(text: string): string {
@@ -73,10 +73,12 @@ export class Query {
 }
 
 /** Where `regex` matches each line. A script's timeout is the only thing that stops a regex that backtracks for ever. */
-function searchInTime(regex: RegExp, lines: string[]): number[] | undefined {
+export function searchInTime(regex: RegExp, lines: readonly string[]): number[] | undefined {
   sandbox ??= createContext();
   try {
-    return SCAN.runInContext(Object.assign(sandbox, { regex, lines }), { timeout: REGEX_MS });
+    return SCAN.runInContext(Object.assign(sandbox, { regex, lines }), {
+      timeout: REGEX_MS + Math.ceil(lines.length / 100),
+    });
   } catch (error) {
     if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
     throw error;

@@ -1,0 +1,117 @@
+import { count, oneLine } from '../../shared/text.ts';
+import { Refusal } from '../base/errors.ts';
+import { listPaths } from '../workspace/discovery/list.ts';
+import { unseenInstructions } from '../workspace/instructions.ts';
+import { shareOut } from '../workspace/shares.ts';
+import { find } from './lookups/find.ts';
+import { failure, type Lookup, type Rendered, type Scope } from './lookups/lookup.ts';
+import { read } from './lookups/read.ts';
+import { search } from './lookups/search.ts';
+import type { Part, Tool, ToolContext, ToolResult } from './tool.ts';
+
+const KINDS = ['read', 'search', 'find'] as const;
+type Kind = (typeof KINDS)[number];
+type Args = { [K in Kind]?: string[] };
+type Step = Lookup & { kind: Kind; query: string };
+
+const LOOK_UP = { read, search, find };
+const EXAMPLE: Args = { read: ['.'] };
+/** The part of the budget that AGENTS.md files may take. */
+const INSTRUCTIONS_SHARE = 0.75;
+
+export const explore: Tool<Args> = {
+  name: 'explore',
+  description: 'Look things up, many at once.',
+  parameters: {
+    read: {
+      type: 'list',
+      description: 'files, file:from-to, folders',
+      optional: true,
+      synonyms: ['path', 'paths', 'file', 'files', 'file_path', 'folder', 'directory', 'dir', 'list'],
+    },
+    search: {
+      type: 'list',
+      description: 'text or regex',
+      optional: true,
+      synonyms: ['query', 'queries', 'grep', 'regex'],
+    },
+    find: {
+      type: 'list',
+      description: 'names or globs',
+      optional: true,
+      synonyms: ['pattern', 'patterns', 'glob', 'globs'],
+    },
+  },
+  example: EXAMPLE,
+  readOnly: true,
+
+  async run(args, context): Promise<ToolResult> {
+    const steps = await lookUp(args, context);
+    const [first] = steps;
+    if (!first) throw new Refusal(`Give read, search or find. Example: ${JSON.stringify(EXAMPLE)}`);
+
+    const draft = renderAll(steps, context.budget);
+    const instructions = await instructionsFor(draft, context);
+    const rendered = instructions ? renderAll(steps, context.budget - instructions.text.length) : draft;
+    const parts = rendered.map(
+      ({ step: { kind, query, label, state }, text, facts = text, shown, clipped = false }) => {
+        context.run.emit({ type: 'lookup', kind, query, found: state === 'found', clipped });
+        return { text, label, facts, shown: shown ? [shown] : [] };
+      },
+    );
+    const { path, line } = steps.find((step) => step.path) ?? first;
+    return {
+      parts: instructions ? [instructions, ...parts] : parts,
+      outcome: steps.length === 1 ? oneLine(first.outcome) : summary(steps),
+      failed: steps.every((step) => step.state === 'failed'),
+      path,
+      line,
+    };
+  },
+};
+
+async function lookUp(args: Args, { run, files }: ToolContext): Promise<Step[]> {
+  let paths: Promise<string[]> | undefined;
+  const scope: Scope = { run, files, paths: () => (paths ??= listPaths(run.root, run.signal)) };
+  const steps: Step[] = [];
+  for (const kind of KINDS) {
+    for (const query of new Set(args[kind])) {
+      if (!query.trim()) continue;
+      run.signal.throwIfAborted();
+      const lookup = await LOOK_UP[kind](kind === 'search' ? query : query.trim(), scope).catch((error: unknown) => {
+        if (!(error instanceof Refusal)) throw error;
+        return failure(kind === 'read' ? oneLine(query) : `${kind} "${oneLine(query, 80)}"`, error.message);
+      });
+      steps.push({ ...lookup, kind, query });
+    }
+  }
+  return steps;
+}
+
+function renderAll(steps: readonly Step[], budget: number): (Rendered & { step: Step })[] {
+  return shareOut(
+    budget,
+    steps.map((step) => (share: number) => {
+      const rendered = step.render(share);
+      const hasRoom = rendered.text.length <= share || steps.length === 1 || step.state !== 'found';
+      return { step, ...(hasRoom ? rendered : { text: `${step.label}: no room; look it up alone.`, clipped: true }) };
+    }),
+  );
+}
+
+function instructionsFor(
+  rendered: readonly Rendered[],
+  { run, files, budget }: ToolContext,
+): Promise<Part | undefined> {
+  // An AGENTS.md that this call reads whole is not shown twice.
+  const whole = new Set(rendered.flatMap(({ shown }) => (shown && !shown.lines ? [shown.path] : [])));
+  const inside = rendered.flatMap((piece) => piece.inside ?? []);
+  const readOthers = async (path: string): ReturnType<typeof files.read> =>
+    whole.has(path) ? undefined : files.read(path);
+  return unseenInstructions(run, readOthers, inside, budget * INSTRUCTIONS_SHARE);
+}
+
+function summary(steps: readonly Step[]): string {
+  const missed = steps.filter((step) => step.state !== 'found').length;
+  return count(steps.length, 'look-up') + (missed > 0 ? `, ${missed} with no result` : '');
+}

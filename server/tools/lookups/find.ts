@@ -1,0 +1,49 @@
+import { count, oneLine } from '../../../shared/text.ts';
+import { findPaths } from '../../workspace/discovery/find.ts';
+import { nearest } from '../../workspace/discovery/near.ts';
+import { fitting } from '../../workspace/shares.ts';
+import { type Lookup, NOTE_ROOM, type Scope } from './lookup.ts';
+
+const MOST_PATHS = 100;
+const LONGEST_PATTERN = 1000;
+
+export async function find(pattern: string, scope: Scope): Promise<Lookup> {
+  const label = `find "${oneLine(pattern, 80)}"`;
+  const paths = await matchingPaths(pattern, scope);
+  if (paths.length > 0) return pathList(label, `${label}:`, paths);
+  const text = `${label}: no such file or folder.${await suggestion(pattern, scope)}`;
+  return { label, state: 'nothing', outcome: 'no paths', render: () => ({ text }) };
+}
+
+export async function matchingPaths(pattern: string, scope: Scope): Promise<string[]> {
+  const { root } = scope.run;
+  const relative = pattern.startsWith(root) ? pattern.slice(root.length) : pattern;
+  return findPaths(
+    await scope.paths(),
+    relative
+      .slice(0, LONGEST_PATTERN)
+      .replace(/\\(?=\.)/g, '')
+      .replaceAll('\\', '/'),
+  );
+}
+
+/** A sentence naming the paths most like a missing one, or nothing. */
+export async function suggestion(path: string, scope: Scope): Promise<string> {
+  const near = scope.run.enabled('lookup-hints') ? nearest(await scope.paths(), path).paths : [];
+  return near.length > 0 ? ` Did you mean ${near.join(' or ')}?` : '';
+}
+
+export function pathList(label: string, heading: string, paths: readonly string[]): Lookup {
+  return {
+    label,
+    state: 'found',
+    outcome: count(paths.length, 'path'),
+    render(budget) {
+      const kept = fitting(paths.slice(0, MOST_PATHS), budget - heading.length - NOTE_ROOM);
+      const rest = paths.length - kept.length;
+      const note = rest > 0 ? [`Clipped: ${rest} more. For the rest find a narrower pattern, or read a folder.`] : [];
+      const facts = [...kept, ...note].join('\n');
+      return { text: `${heading}\n${facts}`, facts, clipped: rest > 0 };
+    },
+  };
+}

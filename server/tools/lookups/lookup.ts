@@ -1,0 +1,38 @@
+import type { Seen } from '../../../shared/events.ts';
+import type { Run } from '../../base/run.ts';
+import type { Files } from '../../workspace/files.ts';
+
+export interface Scope {
+  run: Run;
+  files: Files;
+  /** Every file and folder, listed at most once for a call. */
+  paths(): Promise<string[]>;
+}
+
+export interface Rendered {
+  text: string;
+  /** `text` without a heading that only repeats the query. */
+  facts?: string;
+  clipped?: boolean;
+  shown?: Seen;
+  /** The paths that it looks inside, whose AGENTS.md files then apply. */
+  inside?: string[];
+}
+
+/** One look-up, done but not yet cut to size. */
+export interface Lookup {
+  label: string;
+  state: 'found' | 'nothing' | 'failed';
+  /** For the trace. */
+  outcome: string;
+  path?: string;
+  line?: number;
+  render(budget: number): Rendered;
+}
+
+/** Room kept for the line that says how to get the rest. */
+export const NOTE_ROOM = 90;
+
+export function failure(label: string, text: string, outcome = text): Lookup {
+  return { label, state: 'failed', outcome, render: () => ({ text }) };
+}

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { count, oneLine } from '../../../shared/text.ts';
+import { hash } from '../../base/hash.ts';
+import { isLeftOut, listFolder } from '../../workspace/discovery/walk.ts';
+import type { TextFile } from '../../workspace/files.ts';
+import { resolvePath } from '../../workspace/paths.ts';
+import { fitting } from '../../workspace/shares.ts';
+import { linesOf, showFile } from '../../workspace/show.ts';
+import { find, suggestion } from './find.ts';
+import { failure, type Lookup, NOTE_ROOM, type Scope } from './lookup.ts';
+
+interface Range {
+  from?: number;
+  to?: number;
+  /** The one line that was asked for; the range then lies around it. */
+  line?: number;
+}
+
+const RANGE = /(?::|#(?=L)) ?L?(\d{1,9})(?::\d{1,9})?( ?(?:-|–|\.\.|,) ?L?(\d{1,9}|end)?)?$/i;
+const AROUND = 20;
+const MOST_ENTRIES = 200;
+
+export async function read(query: string, scope: Scope): Promise<Lookup> {
+  const { given, range } = splitRange(scope.run.root, query);
+  const { path, absolute } = resolvePath(scope.run.root, given);
+  if ((await stat(absolute).catch(() => undefined))?.isDirectory()) return readFolder(path, range, scope);
+
+  const file = await scope.files.read(path);
+  if (file) return readFile(file, range);
+  if (path.includes('*') && scope.run.enabled('lookup-hints')) return find(path, scope);
+  const label = oneLine(path);
+  return failure(label, `${label} does not exist.${await suggestion(path, scope)}`, `${label} does not exist`);
+}
+
+/** A file whose name only looks like a range is that file. */
+function splitRange(root: string, query: string): { given: string; range: Range } {
+  const match = RANGE.exec(query);
+  if (!match || existsSync(resolve(root, query))) return { given: query, range: {} };
+  const given = query.slice(0, match.index);
+  const [first, last] = [Number(match[1]), Number(match[3])];
+  if (!match[2]) return { given, range: { from: Math.max(first - AROUND, 1), to: first + AROUND, line: first } };
+  if (Number.isNaN(last)) return { given, range: { from: first } };
+  return { given, range: { from: Math.min(first, last), to: Math.max(first, last) } };
+}
+
+function labelled(path: string, { from, to }: Range): string {
+  return from === undefined ? path : `${path}:${from}-${to ?? ''}`;
+}
+
+function readFile(file: TextFile, range: Range): Lookup {
+  const { path } = file;
+  const label = labelled(path, range);
+  const total = linesOf(file.text).length;
+  if ((range.from ?? 1) > Math.max(total, 1)) return failure(label, `${path} has only ${count(total, 'line')}.`);
+  const lines = Math.min(range.to ?? total, total) - Math.max(range.from ?? 1, 1) + 1;
+  return {
+    label,
+    state: 'found',
+    outcome: count(lines, 'line'),
+    path,
+    line: range.line ?? (range.from || undefined),
+    render: (budget) => ({ ...showFile(file, { budget, from: range.from, to: range.to }), inside: [path] }),
+  };
+}
+
+async function readFolder(path: string, range: Range, { run }: Scope): Promise<Lookup> {
+  const name = `${path}/`;
+  const label = labelled(name, range);
+  const folder = path === '.' ? '' : name;
+  if (await isLeftOut(run.root, folder)) {
+    return failure(
+      label,
+      `${name} is ignored, generated or third-party, so it is not listed. Read a file by its path.`,
+    );
+  }
+  const entries = await listFolder(run.root, folder);
+  const skipped = Math.max((range.from ?? 1) - 1, 0);
+  const wanted = entries.slice(skipped, range.to);
+  const outcome = count(entries.length, 'entry', 'entries');
+  return {
+    label,
+    state: 'found',
+    outcome,
+    render(budget) {
+      const kept = fitting(wanted.slice(0, MOST_ENTRIES), budget - 2 * name.length - NOTE_ROOM);
+      const clipped = kept.length < wanted.length;
+      const rest = `Clipped. For the rest read ${name}:${skipped + kept.length + 1}-${skipped + wanted.length}`;
+      const heading = entries.length === 0 ? `${name} is an empty folder.` : `${name} has ${outcome}:`;
+      const text = [heading, ...kept, ...(clipped ? [rest] : [])].join('\n');
+      return { text, clipped, shown: { path, kind: 'folder', hash: hash(entries.join('\n')) }, inside: [path] };
+    },
+  };
+}

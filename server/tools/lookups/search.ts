@@ -1,0 +1,56 @@
+import { count, listed, oneLine, plain } from '../../../shared/text.ts';
+import { type Match, searchText } from '../../workspace/discovery/search.ts';
+import { fitting } from '../../workspace/shares.ts';
+import { matchingPaths, pathList } from './find.ts';
+import { type Lookup, NOTE_ROOM, type Rendered, type Scope } from './lookup.ts';
+
+const MOST_FETCHED = 500;
+const MOST_SHOWN = 50;
+const PATH_LIKE = /[/*]|\.\w{1,10}$/;
+
+export async function search(query: string, scope: Scope): Promise<Lookup> {
+  const { root, editor, signal } = scope.run;
+  const label = `search "${oneLine(query, 80)}"`;
+  const { matches, more } = await searchText(root, query, { max: MOST_FETCHED, editor, signal });
+  const [first] = matches;
+  if (first) {
+    const outcome = `${more ? 'over ' : ''}${count(matches.length, 'match', 'matches')}`;
+    const render = (budget: number): Rendered => matchList(label, matches, more, budget);
+    return { label, state: 'found', outcome, path: first.path, line: first.line, render };
+  }
+  const paths = scope.run.enabled('lookup-hints') && PATH_LIKE.test(query) ? await matchingPaths(query, scope) : [];
+  if (paths.length > 0) return pathList(label, `${label}: no matches in any file's text. Matching paths:`, paths);
+  return { label, state: 'nothing', outcome: 'no matches', render: () => ({ text: `${label}: no matches.` }) };
+}
+
+function row({ path, line, text }: Match): string {
+  return `${path}:${line}: ${plain(text).trim()}`;
+}
+
+/** Every file's first match, then every file's second, so that one noisy file cannot crowd out the others. */
+function inTurns(matches: readonly Match[]): Match[] {
+  const counts = new Map<string, number>();
+  const turns = matches.map((match) => {
+    const turn = counts.get(match.path) ?? 0;
+    counts.set(match.path, turn + 1);
+    return { match, turn };
+  });
+  return turns.sort((a, b) => a.turn - b.turn).map(({ match }) => match);
+}
+
+function matchList(label: string, matches: readonly Match[], more: boolean, budget: number): Rendered {
+  const candidates = inTurns(matches).slice(0, MOST_SHOWN);
+  const rowsIn = (room: number): number => fitting(candidates.map(row), room - label.length - 2).length;
+  const clipped = more || rowsIn(budget) < matches.length;
+  const chosen = new Set(candidates.slice(0, clipped ? rowsIn(budget - 2 * NOTE_ROOM) : undefined));
+  const kept = matches.filter((match) => chosen.has(match));
+  const rows = kept.map(row);
+  if (clipped) {
+    const rest = matches.filter((match) => !chosen.has(match));
+    const where = oneLine(listed([...new Set(rest.map(({ path }) => path))], 2), NOTE_ROOM);
+    const amount = `${more ? 'over ' : ''}${rest.length} more`;
+    rows.push(`Clipped: ${amount}. For the rest search for narrower text, or read ${where}`);
+  }
+  const facts = rows.join('\n');
+  return { text: `${label}:\n${facts}`, facts, clipped, inside: kept.map(({ path }) => path) };
+}

@@ -1,0 +1,37 @@
+import { Refusal } from '../../base/errors.ts';
+import { searchInTime } from './query.ts';
+import { nameOf, stemOf } from './relative.ts';
+
+/** The `paths` that fit a name, a part of one, or a glob, best first. Case is ignored; a final `/` asks for folders. */
+export async function findPaths(paths: readonly string[], given: string): Promise<string[]> {
+  const candidates = given.endsWith('/') ? paths.filter((path) => path.endsWith('/')) : paths;
+  const pattern = given.replace(/^\.?\//, '').replace(/\/$/, '');
+  if (pattern === '' || pattern === '.') return [...candidates];
+  // Names come first, since `[id].tsx` is one.
+  const named = byName(candidates, pattern.normalize().toLowerCase());
+  return named.length === 0 && /[*?[{(|]/.test(pattern) ? byGlob(candidates, pattern) : named;
+}
+
+function byName(paths: readonly string[], wanted: string): string[] {
+  const [exact, partial]: [string[], string[]] = [[], []];
+  for (const path of paths) {
+    const bare = path.normalize().toLowerCase().replace(/\/$/, '');
+    if (`/${bare}`.endsWith(`/${wanted}`) || stemOf(bare) === wanted) exact.push(path);
+    else if ((wanted.includes('/') ? bare : nameOf(bare)).includes(wanted)) partial.push(path);
+  }
+  return [...exact, ...partial];
+}
+
+async function byGlob(paths: readonly string[], glob: string): Promise<string[]> {
+  const { default: picomatch } = await import('picomatch');
+  const bare = paths.map((path) => path.replace(/\/$/, ''));
+  // A glob with a folder is tried from the root, then at any depth. `.*` in the middle of one is a regex habit.
+  const anywhere = `**/${glob}`;
+  for (const attempt of new Set([glob.includes('/') ? glob : anywhere, anywhere, anywhere.replaceAll('.*', '*')])) {
+    const columns = searchInTime(picomatch.makeRe(attempt, { dot: true, nocase: true }), bare);
+    if (!columns) throw new Refusal('That glob takes too long. Use fewer wildcards.');
+    const found = paths.filter((_, index) => columns[index] !== -1);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
