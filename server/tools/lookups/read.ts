@@ -18,7 +18,8 @@ interface Range {
   line?: number;
 }
 
-const RANGE = /(?::|#(?=L)) ?L?(\d{1,9})(?::\d{1,9})?( ?(?:-|–|\.\.|,) ?L?(\d{1,9}|end)?)?$/i;
+/** `:3-9`, `:3-`, `#L3-L9`, `:3`, and `:3:14` with a column. */
+const RANGE = /(?::|#(?=L)) ?L?(\d{1,9})(?::\d{1,9}|( ?(?:-|–|\.\.|,) ?L?(\d{1,9}|end)?))?$/i;
 const AROUND = 20;
 const MOST_ENTRIES = 200;
 

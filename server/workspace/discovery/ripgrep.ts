@@ -1,4 +1,6 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { PRUNING_GLOBS } from './excluded.ts';
 
 /** Only the workspace's own .gitignore files count, with or without a repository, so every machine sees the same. */
@@ -16,9 +18,16 @@ interface Options {
   signal?: AbortSignal;
 }
 
+/** The VS Code extension ships no binary and names the editor's own in `HANDRAIL_RIPGREP`. */
+async function findBinary(): Promise<string | undefined> {
+  const named = process.env.HANDRAIL_RIPGREP;
+  if (named && isAbsolute(named) && existsSync(named)) return named;
+  return import('@vscode/ripgrep').then(({ rgPath }) => rgPath).catch(() => undefined);
+}
+
 /** Runs ripgrep over the workspace. `missing`: this platform has no binary that starts. */
 export async function ripgrep(root: string, args: string[], o: Options): Promise<'ran' | 'bad-pattern' | 'missing'> {
-  const binary = await import('@vscode/ripgrep').then(({ rgPath }) => rgPath).catch(() => undefined);
+  const binary = await findBinary();
   o.signal?.throwIfAborted();
   if (!binary) return 'missing';
 
