@@ -9,7 +9,7 @@ export function fold(text: string): string {
       .replace(/(\p{M}{4})\p{M}+/gu, '$1')
       .toLowerCase()
       .normalize('NFD')
-      .replace(/[\u0300-\u036f\u064b-\u065f\u093c\ufe0f'’‘´ʼ]/g, '')
+      .replace(/[\u0300-\u036f]|[\u064b-\u065f]|\u093c|\ufe0f|['’‘´ʼ]/g, '')
       .normalize('NFC')
       .replace(/[łđıßىة]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
   );
