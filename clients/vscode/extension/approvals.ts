@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import { type CancellationToken, type Uri, ViewColumn, window } from 'vscode';
+import type { Approval, ApprovalAnswer } from '../../../shared/events.ts';
+import type { Diffs } from './diffs.ts';
+import type { Sidebar } from './sidebar.ts';
+
+interface Question {
+  approval: Approval;
+  /** The editor caches documents by address, and the server's ids may repeat. */
+  version: string;
+  resolve(answer: ApprovalAnswer): void;
+  /** Gives the proposed text's document once its diff has opened. */
+  diff?: Promise<Uri>;
+}
+
+/** Puts the server's questions to the user, one at a time. */
+export class Approvals {
+  private questions: Question[] = [];
+
+  constructor(
+    private readonly sidebar: Sidebar,
+    private readonly diffs: Diffs,
+  ) {}
+
+  ask(approval: Approval, token: CancellationToken): Promise<ApprovalAnswer> {
+    return new Promise((resolve) => {
+      if (this.questions.push({ approval, resolve, version: randomUUID() }) === 1) this.present();
+      token.onCancellationRequested(() => this.answer({ decision: 'deny' }, approval.id));
+    });
+  }
+
+  /** Answers the question on show, unless `id` names another. */
+  answer(answer: ApprovalAnswer, id = this.questions[0]?.approval.id): void {
+    const index = this.questions.findIndex(({ approval }) => approval.id === id);
+    const [question] = index < 0 ? [] : this.questions.splice(index, 1);
+    question?.resolve(answer);
+    void question?.diff?.then((after) => this.diffs.close(after));
+    if (index === 0) this.present();
+  }
+
+  denyAll(): void {
+    for (const { approval } of this.questions.toReversed()) this.answer({ decision: 'deny' }, approval.id);
+  }
+
+  showDiff(): void {
+    const [question] = this.questions;
+    if (question?.approval.kind !== 'edit') return;
+    const { path = '', before = '', after = '' } = question.approval;
+    const left = this.diffs.snapshot(path, `before-${question.version}`, before);
+    const right = this.diffs.snapshot(path, `after-${question.version}`, after);
+    // Opening it over the active editor would swallow what the user is typing there.
+    const viewColumn = window.tabGroups.activeTabGroup.tabs.length > 0 ? ViewColumn.Beside : ViewColumn.Active;
+    question.diff = this.diffs.show(left, right, 'proposed', { preserveFocus: true, viewColumn }).then(() => right);
+  }
+
+  private present(): void {
+    const [question] = this.questions;
+    if (!question) {
+      this.sidebar.update({ approval: null });
+      return;
+    }
+    const { before: _, after: __, ...approval } = question.approval;
+    this.sidebar.update({ approval });
+    void this.sidebar.reveal();
+    this.showDiff();
+  }
+}

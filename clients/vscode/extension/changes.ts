@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { commands, Range, Uri, window } from 'vscode';
+import type { UndoParams } from '../../../shared/methods.ts';
+import type { Conversation } from './conversation.ts';
+import type { Diffs } from './diffs.ts';
+import type { Server } from './server.ts';
+import type { Sidebar } from './sidebar.ts';
+
+/** Opens, compares and undoes the files that a run touched. */
+export class Changes {
+  constructor(
+    private readonly server: Server,
+    private readonly sidebar: Sidebar,
+    private readonly conversation: Conversation,
+    private readonly diffs: Diffs,
+  ) {}
+
+  async open(path: string, line?: number): Promise<void> {
+    const selection = line ? new Range(line - 1, 0, line - 1, 0) : undefined;
+    await commands.executeCommand('vscode.open', Uri.file(join(this.conversation.root, path)), { selection });
+  }
+
+  async compare(runId: string, path: string): Promise<void> {
+    const { root } = this.conversation;
+    const { text } = await this.server.request('handrail/original', { root, runId, path });
+    const file = join(root, path);
+    const now = existsSync(file) ? Uri.file(file) : this.diffs.snapshot(path, 'deleted', '');
+    await this.diffs.show(this.diffs.snapshot(path, runId, text ?? ''), now, 'before the run ↔ now');
+  }
+
+  /** With no `runId`, the latest run, which may not be on show. */
+  async undo(params: Pick<UndoParams, 'runId' | 'path'> = {}): Promise<void> {
+    const result = await this.server.request('handrail/undo', { root: this.conversation.root, ...params });
+    const { runId = params.runId, restored, summary } = result;
+    if (runId) this.sidebar.post({ type: 'undone', runId, restored, summary });
+    // A notification would turn "[text](target)" in a file's name into a link.
+    if (!params.runId) void window.showInformationMessage(summary.replaceAll('](', '] ('));
+  }
+}

@@ -1,0 +1,81 @@
+import type { Memento } from 'vscode';
+import type { Event } from '../../../shared/events.ts';
+import type { PromptParams } from '../../../shared/methods.ts';
+import type { Conversation } from './conversation.ts';
+import type { Server } from './server.ts';
+import type { Sidebar } from './sidebar.ts';
+
+interface Turn {
+  text: string;
+  begun: boolean;
+}
+
+const DRAFT = 'draft';
+
+/** Takes what the user types to the server, and gives it back if no run took it. */
+export class Turns {
+  private turns: Turn[] = [];
+
+  constructor(
+    private readonly server: Server,
+    private readonly sidebar: Sidebar,
+    private readonly conversation: Conversation,
+    private readonly memory: Memento,
+  ) {}
+
+  async keepDraft(text: string): Promise<void> {
+    const began = text !== '' && !this.memory.get(DRAFT);
+    await this.memory.update(DRAFT, text);
+    if (!began || this.turns.length > 0) return;
+    const model = this.sidebar.panel.consult ?? undefined;
+    await this.server.request('handrail/warm', { root: this.conversation.root, model });
+  }
+
+  restoreDraft(): void {
+    this.sidebar.post({ type: 'restoreText', text: this.memory.get(DRAFT, '') });
+  }
+
+  /** False when the text has to wait for a turn of its own. */
+  async steer(text: string): Promise<boolean> {
+    const { running, address } = this.conversation;
+    if (!running || running.conversationId !== address?.conversationId || this.sidebar.panel.consult) return false;
+    const answer = await this.server.request('handrail/steer', { text }).catch(() => undefined);
+    return answer?.accepted === true;
+  }
+
+  async prompt(text: string, details: (root: string) => Partial<PromptParams>): Promise<void> {
+    const turn: Turn = { text, begun: false };
+    const model = this.sidebar.panel.consult ?? undefined;
+    this.turns.push(turn);
+    this.sidebar.update({ consult: null, error: null, listing: false });
+    this.show();
+    try {
+      const address = this.conversation.begin();
+      const params = { model, ...details(address.root), ...address, text };
+      await this.server.request('handrail/prompt', params);
+    } catch (error) {
+      // A run that the server's death cut short is marked in the conversation.
+      if (!turn.begun || this.server.isRunning()) throw error;
+    } finally {
+      if (!turn.begun) this.sidebar.post({ type: 'restoreText', text });
+      this.turns = this.turns.filter((other) => other !== turn);
+      this.show();
+    }
+  }
+
+  follow(event: Event): void {
+    const { conversation } = this;
+    if (event.conversationId === conversation.address?.conversationId) this.sidebar.post({ type: 'event', event });
+    if (event.type === 'result' && event.runId === conversation.running?.runId) conversation.running = undefined;
+    if (event.type !== 'start') return;
+    conversation.running = event;
+    const turn = this.turns.find(({ begun }) => !begun);
+    if (turn) turn.begun = true;
+    this.show();
+  }
+
+  private show(): void {
+    const waiting = this.turns.filter(({ begun }) => !begun).map(({ text }) => text);
+    this.sidebar.update({ busy: this.turns.length > 0, waiting });
+  }
+}

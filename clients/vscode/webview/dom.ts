@@ -1,0 +1,52 @@
+import { plain } from '../../../shared/text.ts';
+import { renderMarkdown } from './markdown.ts';
+
+/** A string is always text, never markup. Falsy children are left out. */
+type Child = Node | string | false | null | undefined;
+type Tag = keyof HTMLElementTagNameMap;
+
+export function h<T extends Tag>(
+  tag: T,
+  properties: string | Partial<Omit<HTMLElementTagNameMap[T], 'innerHTML' | 'outerHTML'>> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[T] {
+  const element = document.createElement(tag);
+  Object.assign(element, typeof properties === 'string' ? { className: properties } : properties);
+  for (const child of children) if (child) element.append(typeof child === 'string' ? plain(child) : child);
+  return element;
+}
+
+export function button(className: string, text: string, onclick: () => void, title = ''): HTMLButtonElement {
+  return h('button', { className, onclick, title }, text);
+}
+
+export function markdown(text: string): HTMLElement {
+  const element = h('div', 'markdown');
+  element.innerHTML = renderMarkdown(text);
+  return element;
+}
+
+/** State is immutable, so the same object can keep the same node. */
+export function memo<T extends object, R>(render: (value: T) => R): (value: T) => R {
+  const rendered = new WeakMap<T, R>();
+  return (value) => {
+    const result = rendered.get(value) ?? render(value);
+    rendered.set(value, result);
+    return result;
+  };
+}
+
+/** Sets the children. Those that stay are not touched, so they keep their focus, selection and scroll position. */
+export function setChildren(parent: Element, children: (Element | false | null | undefined)[]): void {
+  const wanted = new Set(children.filter((child) => child instanceof Element));
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of wanted) {
+    if (child === next) next = child.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+export function setText(element: Element, text: string): void {
+  if (element.textContent !== plain(text)) element.textContent = plain(text);
+}

@@ -1,0 +1,107 @@
+import type { ChecklistItem, Event, EventOf, Result, StepEvent } from '../../../shared/events.ts';
+
+interface Prose {
+  type: 'prose';
+  text: string;
+  streaming: boolean;
+}
+
+export type TraceEntry = StepEvent | Prose | EventOf<'steer'>;
+
+export type Ending = Pick<Result, 'summary' | 'changedFiles' | 'commandChanges'> & {
+  status: Result['status'] | 'interrupted';
+  ms?: number;
+  /** What undo restored, and what it said last. */
+  undone?: { restored: string[]; summary: string };
+};
+
+export interface Run {
+  start: EventOf<'start'>;
+  model?: EventOf<'model'>;
+  notices: EventOf<'notice'>[];
+  checklist: ChecklistItem[];
+  entries: TraceEntry[];
+  thinking: { earlier: string; streamed: string };
+  activity?: EventOf<'activity'>;
+  /** For a run that never gets its result. */
+  edited: string[];
+  ending?: Ending;
+}
+
+export function startRun(start: EventOf<'start'>): Run {
+  return { start, notices: [], checklist: [], entries: [], thinking: { earlier: '', streamed: '' }, edited: [] };
+}
+
+function isStreaming(entry: TraceEntry): entry is Prose {
+  return entry.type === 'prose' && entry.streaming;
+}
+
+function put(entries: TraceEntry[], replaces: (old: TraceEntry) => boolean, entry: TraceEntry): TraceEntry[] {
+  const index = entries.findLastIndex(replaces);
+  return index < 0 ? [...entries, entry] : entries.with(index, entry);
+}
+
+function end(run: Run, ending: Ending): Run {
+  const entries = run.entries.map(
+    (entry): TraceEntry =>
+      entry.type === 'step' && entry.state === 'running' ? { ...entry, state: 'cancelled' } : entry,
+  );
+  return { ...run, entries, ending, activity: undefined };
+}
+
+/** Ends a run whose server is gone. */
+export function interrupt(run: Run): Run {
+  const summary = 'The server stopped during this run. Send a message to go on.';
+  return run.ending ? run : end(run, { status: 'interrupted', summary, changedFiles: run.edited, commandChanges: [] });
+}
+
+export function applyEvent(run: Run, event: Event): Run {
+  switch (event.type) {
+    case 'model':
+      return { ...run, model: run.model ?? event };
+    case 'notice':
+      return { ...run, notices: [...run.notices, event] };
+    case 'activity':
+      return { ...run, activity: event };
+    case 'checklist':
+      return { ...run, checklist: event.items };
+    case 'thinking':
+      return { ...run, thinking: { ...run.thinking, streamed: run.thinking.streamed + event.delta } };
+    case 'text': {
+      const text = (run.entries.findLast(isStreaming)?.text ?? '') + event.delta;
+      return { ...run, entries: put(run.entries, isStreaming, { type: 'prose', text, streaming: true }) };
+    }
+    case 'reply': {
+      const entries = put(run.entries, isStreaming, { type: 'prose', text: event.text, streaming: false });
+      const earlier = run.thinking.earlier + (event.thinking ? `${event.thinking}\n\n` : '');
+      const said = entries.filter((entry) => entry.type !== 'prose' || entry.text.trim());
+      return { ...run, entries: said, thinking: { earlier, streamed: '' }, activity: undefined };
+    }
+    case 'step': {
+      const same = (old: TraceEntry): boolean => old.type === 'step' && old.id === event.id;
+      return { ...run, entries: put(run.entries, same, event), activity: undefined };
+    }
+    case 'steer':
+      return { ...run, entries: [...run.entries, event] };
+    case 'approval':
+    case 'request':
+      return { ...run, activity: undefined };
+    case 'change': {
+      if (event.by !== 'edit') return run;
+      const others = run.edited.filter((path) => path !== event.path);
+      return { ...run, edited: event.reverted ? others : [...others, event.path] };
+    }
+    case 'result':
+      return end(run, event);
+    default:
+      return run;
+  }
+}
+
+/** The trace runs to the last step. What follows stays in view, unless the summary says it again. */
+export function splitEntries({ entries, ending }: Run): { trace: TraceEntry[]; closing: TraceEntry[] } {
+  const after = entries.findLastIndex((entry) => entry.type === 'step') + 1;
+  const repeated = (entry: TraceEntry): boolean =>
+    entry.type === 'prose' && ending !== undefined && ending.summary.includes(entry.text.trim());
+  return { trace: entries.slice(0, after), closing: entries.slice(after).filter((entry) => !repeated(entry)) };
+}

@@ -1,0 +1,53 @@
+import type { EventOf } from '../../../../shared/events.ts';
+import { duration, listed } from '../../../../shared/text.ts';
+import { button, h, markdown } from '../dom.ts';
+import { send } from '../host.ts';
+import type { Ending } from '../run.ts';
+
+export const STATUS_LABELS: Readonly<Record<Ending['status'], string>> = {
+  answered: 'Answered',
+  done: 'Done',
+  unverified: 'Changed, not checked',
+  incomplete: 'Incomplete',
+  blocked: 'Needs you',
+  failed: 'Failed',
+  cancelled: 'Stopped',
+  interrupted: 'Interrupted',
+};
+
+function fileRow(runId: string, path: string, restored: boolean): HTMLElement {
+  return h(
+    'li',
+    restored ? 'restored' : '',
+    button('link target', path, () => send({ type: 'showChange', runId, path }), 'Show the changes'),
+    !restored && button('link quiet', 'Undo', () => send({ type: 'undo', runId, path }), `Undo ${path}`),
+  );
+}
+
+export function endingView({ runId, recoveryDir }: EventOf<'start'>, ending: Ending): HTMLElement {
+  const { status, summary, changedFiles, commandChanges, undone, ms } = ending;
+  const isRestored = (path: string): boolean => undone?.restored.includes(path) ?? false;
+  const answered = status === 'answered';
+  return h(
+    'div',
+    `ending ${status}`,
+    !answered && h('div', 'status', STATUS_LABELS[status]),
+    // Other summaries quote paths and command output, which Markdown would garble.
+    answered ? markdown(summary) : h('div', 'summary', summary),
+    changedFiles.length > 0 &&
+      h(
+        'ul',
+        { className: 'files', ariaLabel: 'Changed files' },
+        ...changedFiles.map((path) => fileRow(runId, path, isRestored(path))),
+      ),
+    commandChanges.length > 0 && h('div', 'note', `Changed by commands, which undo leaves: ${listed(commandChanges)}`),
+    undone && h('div', { className: 'summary note', role: 'status' }, undone.summary),
+    h(
+      'div',
+      'actions',
+      !changedFiles.every(isRestored) && button('secondary', 'Undo run', () => send({ type: 'undo', runId })),
+      button('link quiet', 'Show log', () => send({ type: 'showLog', recoveryDir })),
+      ms !== undefined && h('span', 'time', duration(ms)),
+    ),
+  );
+}

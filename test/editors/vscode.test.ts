@@ -1,0 +1,215 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { CALC, FIX, project } from '../support/project.ts';
+import { call, ollama } from '../support/scripted-ollama.ts';
+import { PATIENCE, vscode } from './vscode-driver.ts';
+
+const FIXED = CALC['calc.js'].replace('a - b', 'a + b');
+
+const eventually = (read) => expect.poll(read, PATIENCE);
+const sees = (locator, text) => locator.getByText(text).first().waitFor();
+const ends = (code, status) => code.run.locator(`.ending.${status}`).waitFor();
+const traceIsOpen = (code) => code.run.locator('.trace').evaluate((details) => details.open);
+
+async function allow(code, title) {
+  await sees(code.sidebar.locator('.approval'), title);
+  await code.button('Allow').click();
+}
+
+async function fixesWithApprovals({ code, calc, model, play }) {
+  await code.open('calc.js');
+  await sees(code.sidebar.locator('.context'), 'calc.js');
+  await code.input.pressSequentially('Fix add, see @calc.t');
+  await eventually(() => model.warmUps.length).toBeGreaterThan(0);
+  await code.sidebar.getByRole('option', { name: 'calc.test.js' }).waitFor();
+  await code.input.press('Enter');
+  expect(await code.input.inputValue()).toBe('Fix add, see @calc.test.js ');
+  play(FIX);
+  await code.input.press('Enter');
+
+  await sees(code.run.locator('.step.running'), 'add subtracts');
+  await sees(code.page.locator('.monaco-diff-editor .modified'), /a\s\+\sb/);
+  expect(model.prompt(0)).toContain('assert.strictEqual(mul(2, 3), 6)');
+  expect(await traceIsOpen(code)).toBe(true);
+  expect(calc.read('calc.js')).toBe(CALC['calc.js']);
+  await allow(code, 'calc.js');
+  await allow(code, 'npm test');
+  await ends(code, 'done');
+  expect(calc.read('calc.js')).toBe(FIXED);
+  await code.tab('proposed').waitFor({ state: 'detached' });
+  await sees(code.editor('calc.js'), /a\s\+\sb/);
+  expect(await traceIsOpen(code)).toBe(false);
+  await code.run.locator('.trace > summary').press('Enter');
+  await sees(code.run.locator('.step.ok'), 'npm test');
+}
+
+async function showsChangesAndUndoes({ code, calc }) {
+  await code.run.locator('.files').getByRole('button', { name: 'calc.js' }).click();
+  await sees(code.page.locator('.monaco-diff-editor'), /a\s-\sb/);
+  await code.command('View: Close Editor');
+  await code.button('Show log').click();
+  await eventually(code.log).toContain(join(calc.env.XDG_DATA_HOME, 'handrail'));
+  await sees(code.page.locator('.panel'), /Recovery\sfolder/);
+  await code.command('View: Toggle Panel Visibility');
+  await code.button('Undo run').click();
+  await code.run.locator('.files .restored').waitFor();
+  expect(calc.read('calc.js')).toBe(CALC['calc.js']);
+}
+
+async function keepsUnsavedTyping({ code, calc, play }) {
+  await code.sidebar.getByLabel('Command permission').selectOption('auto');
+  await sees(code.editor('calc.js'), /a\s-\sb/);
+  await code.editor('calc.js').click();
+  await code.page.keyboard.press('Control+End');
+  await code.page.keyboard.type('// mine');
+  play(FIX);
+  await code.say('Fix add again');
+  await allow(code, 'calc.js');
+  await ends(code, 'done');
+  expect(calc.read('calc.js')).toBe(`${FIXED}// mine`);
+  await code.sidebar.getByLabel('Command permission').selectOption('ask');
+}
+
+async function steersQueuesAndStops({ code, model, play }) {
+  await code.command('Handrail: New Conversation');
+  await sees(code.sidebar.locator('.conversations'), 'Fix add, see');
+  let release = () => {};
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  play(() => held, { text: 'Half a **thought** and the start of another', hang: true });
+  await code.say('What does mul do in calc.js?');
+  await sees(code.run.locator('.activity'), /reading|loading/i);
+  await code.say('Look at its test too');
+  await sees(code.run.locator('.steer'), 'Look at its test too');
+  release(call('explore', { read: ['package.json'], why: 'find the test' }));
+  await code.run.locator('.markdown strong').waitFor();
+  expect(model.prompt(-1)).toContain('Look at its test too');
+  await code.say('And add?', 'Alt+Enter');
+  await sees(code.sidebar.locator('.waiting'), 'And add?');
+  await code.button('Stop').click();
+  await code.sidebar.locator('.ending.cancelled').first().waitFor();
+  await eventually(() => model.aborted).toContain(model.requests.length - 1);
+  await code.button('Stop').waitFor({ state: 'hidden' });
+}
+
+async function consultsAndShowsModelTextSafely({ code, model, play }) {
+  await code.button('Consult…').click();
+  await code.pick('other:8b');
+  await sees(code.sidebar, 'Next message goes to other:8b');
+  play({
+    thinking: 'pondering',
+    text: `Hi <img src="${model.url}/a.png"> ![b](${model.url}/b.png) <button>x</button>`,
+  });
+  await code.say('hello');
+  await ends(code, 'answered');
+  expect(model.requests.at(-1).model).toBe('other:8b');
+  await sees(code.run.locator('.badge'), 'Chat');
+  await sees(code.run.locator('.markdown'), '<button>x</button>');
+  expect(await code.run.locator('img, .markdown button, .thinking[open]').count()).toBe(0);
+  expect(await code.run.locator('.thinking').textContent()).toContain('pondering');
+}
+
+async function runsAPlanAndDenies({ code, calc, model, play }) {
+  await code.sidebar.getByLabel('Mode', { exact: true }).selectOption('plan');
+  play('1. Create the folder out.\n2. Add notes.md to it.', call('run_command', { command: 'mkdir out' }));
+  await code.say('Add a folder with notes');
+  await code.button('Run this plan').click();
+  await sees(code.sidebar.locator('.approval'), 'mkdir out');
+  expect(model.prompt(-1)).toContain('Carry out the plan.');
+  expect(model.requests.at(-1).model).toBe(model.model);
+  await code.button('Deny').click();
+  await ends(code, 'blocked');
+  expect(calc.exists('out')).toBe(false);
+}
+
+async function fixesADiagnostic({ code, calc, model, play }) {
+  await code.command('Handrail: New Conversation');
+  await code.sidebar.getByLabel('Model', { exact: true }).selectOption('other:8b');
+  await code.open('data.json');
+  await sees(code.sidebar.locator('.context'), 'data.json, 1 problem');
+  play(call('edit_file', { path: 'data.json', old: '1 "b"', new: '1, "b"', why: 'a comma is missing' }));
+  await code.page.keyboard.press('F8');
+  await code.page.keyboard.press('Control+.');
+  await sees(code.page.locator('.action-widget'), 'Fix with Handrail');
+  await code.page.keyboard.press('Enter');
+  await allow(code, 'data.json');
+  expect(model.prompt(-1)).toContain('Expected comma');
+  expect(model.requests.at(-1).model).toBe('other:8b');
+  await eventually(() => calc.read('data.json')).toBe('{ "a": 1, "b": 2 }\n');
+}
+
+async function survivesACrash({ code, model, play }) {
+  await sees(code.sidebar.locator('.approval'), 'npm test');
+  const [, pid] = [...code.log().matchAll(/runs as process (\d+)/g)].at(-1);
+  process.kill(Number(pid), 'SIGKILL');
+  await ends(code, 'interrupted');
+  await code.sidebar.locator('.approval').waitFor({ state: 'detached' });
+  await sees(code.run.locator('.files'), 'data.json');
+  play('It lacked a comma.');
+  await code.say('What was wrong with it?');
+  await sees(code.run.locator('.ending.answered'), 'It lacked a comma.');
+  expect(model.prompt(-1)).toContain('Expected comma');
+}
+
+async function keepsTheDraftAndResumes({ code }) {
+  await code.input.fill('half a sentence');
+  await code.command('View: Show Explorer');
+  await code.icon.click();
+  expect(await code.input.inputValue()).toBe('half a sentence');
+  await Promise.all([code.page.waitForEvent('load'), code.command('Developer: Reload Window')]);
+  await sees(code.run, 'It lacked a comma.');
+  await eventually(() => code.input.inputValue()).toBe('half a sentence');
+  await code.command('Handrail: Conversations');
+  await code.sidebar.getByRole('button', { name: /^Fix add, see/ }).click();
+  await sees(code.run, 'Fix add again');
+  await ends(code, 'done');
+}
+
+test('the packaged extension works in code-server', { timeout: 900_000 }, async () => {
+  const replies = [];
+  const models = [{ name: 'scripted:4b' }, { name: 'other:8b', parameters: 8e9 }];
+  const next = () => {
+    const reply = replies.shift();
+    return typeof reply === 'function' ? reply() : reply;
+  };
+  const model = await ollama(next, { models });
+  const elsewhere = await ollama();
+  const calc = project({
+    ...CALC,
+    'data.json': '{ "a": 1 "b": 2 }\n',
+    // None of this may count: the approvals below would not appear.
+    '.vscode/settings.json': JSON.stringify({
+      'handrail.host': elsewhere.url,
+      'handrail.edits': 'auto',
+      'handrail.commands': 'auto',
+      'handrail.allow': ['npm test'],
+    }),
+  });
+  // Nor may the extension's defaults hide this file.
+  calc.userSettings({ model: model.model, review: 'off', contextTokens: 9000, disable: ['baseline-check'] });
+  const code = await vscode(calc, { 'handrail.host': model.url });
+  const play = (...script) => replies.splice(0, replies.length, ...script);
+
+  // Starting the editor is the slow part, so the scenes share one session.
+  for (const scene of [
+    fixesWithApprovals,
+    showsChangesAndUndoes,
+    keepsUnsavedTyping,
+    steersQueuesAndStops,
+    consultsAndShowsModelTextSafely,
+    runsAPlanAndDenies,
+    fixesADiagnostic,
+    survivesACrash,
+    keepsTheDraftAndResumes,
+  ]) {
+    await scene({ code, calc, model, play }).catch(async (cause) => {
+      const path = join(tmpdir(), 'handrail-vscode-failure.png');
+      await code.page.screenshot({ path });
+      throw new Error(`${scene.name} failed; see ${path}.\n${code.log()}`, { cause });
+    });
+  }
+  expect(model.requests[0].options.num_ctx).toBe(9000);
+  expect([...elsewhere.requests, ...elsewhere.warmUps]).toEqual([]);
+});
