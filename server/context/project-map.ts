@@ -4,11 +4,11 @@ import { fitting } from '../workspace/shares.ts';
 import { findDefinitions } from './definitions.ts';
 import { keywordsIn, symbolsIn } from './words.ts';
 
-const MOST_RANKED = 12;
+const MOST_RANKED = 8;
 /** The headings and the count of what is left out. */
 const FRAME = 80;
 
-/** Every file if they fit in `budget` characters. Otherwise the top level, and the files likeliest to matter. */
+/** Every file if they fit in `budget` characters. Otherwise the top folders, and the files likeliest to matter. */
 export async function projectMap(run: Run, files: readonly string[], budget: number): Promise<string> {
   if (files.length === 0) return 'The workspace has no files yet.';
   if (fitting(files, budget - 'Files: '.length, ', ').length === files.length) return `Files: ${files.join(', ')}`;
@@ -17,17 +17,20 @@ export async function projectMap(run: Run, files: readonly string[], budget: num
   const defining = (await findDefinitions(run, symbolsIn(run.request))).slice(0, 3).map(({ path }) => path);
   const ranked = [...new Set([...defining, ...rank(files, keywordsIn(run.request))])].slice(0, MOST_RANKED);
   const likely = fitting(ranked, (budget - FRAME) * 0.6, ', ').join(', ');
-  const entries = topLevel(files);
-  const top = fitting(entries, budget - FRAME - likely.length, ', ');
+  const room = budget - FRAME - likely.length;
+  const deeper = entriesAt(files, 2);
+  const entries = fitting(deeper, room, ', ').length === deeper.length ? deeper : entriesAt(files, 1);
+  const top = fitting(entries, room, ', ');
   const rest = top.length < entries.length ? ` and ${entries.length - top.length} more` : '';
-  return `${files.length} files. Top level: ${top.join(', ')}${rest}${likely && `\nLikely relevant: ${likely}`}`;
+  return `${files.length} files: ${top.join(', ')}${rest}${likely && `\nLikely relevant: ${likely}`}`;
 }
 
-/** Folders, largest first, then files, hidden ones last. */
-function topLevel(files: readonly string[]): string[] {
+/** What lies at most `depth` folders down: the largest folders first, hidden entries last. */
+function entriesAt(files: readonly string[], depth: number): string[] {
+  const upToDepth = new RegExp(`^(?:[^/]*/){1,${depth}}`);
   const sizes = new Map<string, number>();
   for (const file of files) {
-    const entry = file.slice(0, file.indexOf('/') + 1) || file;
+    const entry = upToDepth.exec(file)?.[0] ?? file;
     sizes.set(entry, (sizes.get(entry) ?? 0) + 1);
   }
   return [...sizes]

@@ -3,9 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Editor, NO_EDITOR } from '../../base/editor.ts';
 import { Refusal } from '../../base/errors.ts';
+import { decode } from '../encoding.ts';
+import { resolvePath } from '../paths.ts';
+import { snapshot } from '../snapshot.ts';
 import { isExcluded } from './excluded.ts';
 import { type Hit, Query } from './query.ts';
-import { relativeTo } from './relative.ts';
 import { ripgrep } from './ripgrep.ts';
 import { isLeftOut, walk } from './walk.ts';
 
@@ -27,11 +29,11 @@ const LARGEST_FILE = 10 * 1024 * 1024;
 const LINE_WIDTH = 200;
 const SEARCH_SECONDS = 60;
 
-/** The first `max` matching lines: exact matches before those of the regex, then by path. Open buffers stand for their files. */
+/** The first `max` matching lines: those with the exact text first, then by path. Unsaved text stands for its file. */
 export async function searchText(root: string, text: string, o: Options): Promise<{ matches: Match[]; more: boolean }> {
   const query = new Query(text, o.literal);
   const best = new BestMatches(query, o.max + 1);
-  const buffers = openBuffers(root, o.editor ?? NO_EDITOR);
+  const buffers = unsavedBuffers(root, o.editor ?? NO_EDITOR);
 
   const deadline = AbortSignal.timeout(SEARCH_SECONDS * 1000);
   const signal = AbortSignal.any(o.signal ? [o.signal, deadline] : [deadline]);
@@ -45,27 +47,32 @@ export async function searchText(root: string, text: string, o: Options): Promis
 
   for (const [path, content] of buffers) {
     const hits = query.scan(content);
-    if (hits.length === 0 || !isPlainFile(root, path) || (await isLeftOut(root, path))) continue;
+    if (hits.length === 0 || (await isLeftOut(root, path))) continue;
     for (const hit of hits) best.offer(path, hit, () => true);
   }
   const matches = best.sorted();
   return { matches: matches.slice(0, o.max), more: matches.length > o.max };
 }
 
-function openBuffers(root: string, editor: Editor): Map<string, string> {
+function unsavedBuffers(root: string, editor: Editor): Map<string, string> {
   const buffers = new Map<string, string>();
   for (const file of editor.openFiles()) {
-    const [path, buffer] = [relativeTo(root, file), editor.buffer(file)];
-    if (path && buffer) buffers.set(path, buffer.text);
+    try {
+      const place = resolvePath(root, file);
+      const state = snapshot(place, editor);
+      if (state?.dirty) buffers.set(place.path, state.text);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+    }
   }
   return buffers;
 }
 
-/** A hard link may be another name for a secret. A buffer that was never saved has no file yet. */
+/** A hard link may be another name for a secret. */
 function isPlainFile(root: string, path: string): boolean {
   try {
-    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
-    return !stats || (stats.isFile() && stats.nlink === 1 && stats.size <= LARGEST_FILE);
+    const stats = lstatSync(join(root, path));
+    return stats.isFile() && stats.nlink === 1 && stats.size <= LARGEST_FILE;
   } catch {
     return false;
   }
@@ -100,14 +107,9 @@ async function searchDisk(
     if (path.endsWith('/') || !isPlainFile(root, path)) continue;
     const bytes = await readFile(join(root, path)).catch(() => undefined);
     signal.throwIfAborted();
-    const content = bytes && decode(bytes);
-    if (content && !content.includes('\0')) for (const hit of query.scan(content)) found(path, hit);
+    const content = bytes && decode(bytes)?.raw;
+    if (content) for (const hit of query.scan(content)) found(path, hit);
   }
-}
-
-function decode(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  return new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
 }
 
 type Ranked = Match & { exact: boolean };
