@@ -1,0 +1,127 @@
+--- `:Handrail`. What does not fit a subcommand is a prompt, so `:Handrail stop the timer on exit` stops nothing.
+local actions = require('handrail.actions')
+local approval = require('handrail.approval')
+local context = require('handrail.context')
+local handrail = require('handrail')
+local input = require('handrail.input')
+local panel = require('handrail.panel')
+local server = require('handrail.server')
+local state = require('handrail.state')
+local turn = require('handrail.turn')
+
+local M = {}
+
+local NOTHING, ONE_WORD, ANYTHING = '^$', '^%S*$', ''
+
+--- Sends the text, or opens the prompt box when there is none.
+---@param text string
+---@param prompt table The rest of the prompt.
+---@param send fun(prompt: handrail.Prompt)
+local function compose(text, prompt, send)
+  if text ~= '' then
+    return send(vim.tbl_extend('force', prompt, { text = text }))
+  end
+  input.open(function(typed)
+    compose(typed, prompt, send)
+  end)
+  server.request('handrail/warm', { model = prompt.model or state.model })
+end
+
+---@type table<string, { takes: string, run: fun(rest: string, prompt: table) }>
+local SUBCOMMANDS = {
+  ask = {
+    takes = ANYTHING,
+    run = function(text, prompt)
+      compose(text, prompt, turn.send)
+    end,
+  },
+  steer = {
+    takes = ANYTHING,
+    run = function(text, prompt)
+      compose(text, prompt, turn.steer)
+    end,
+  },
+  consult = {
+    takes = ANYTHING,
+    run = function(rest, prompt)
+      local name, text = rest:match('^(%S*)%s*(.*)$')
+      actions.with_model(name, function(model)
+        compose(text, vim.tbl_extend('force', prompt, { model = model }), turn.send)
+      end)
+    end,
+  },
+  approve = {
+    takes = NOTHING,
+    run = function()
+      approval.answer('allow')
+    end,
+  },
+  always = {
+    takes = NOTHING,
+    run = function()
+      approval.answer('always')
+    end,
+  },
+  deny = { takes = ANYTHING, run = approval.deny },
+  toggle = {
+    takes = NOTHING,
+    run = function()
+      return panel.close() or panel.open()
+    end,
+  },
+  model = { takes = ONE_WORD, run = actions.model },
+  mode = { takes = ONE_WORD, run = actions.mode },
+  diff = { takes = NOTHING, run = actions.diff },
+  new = { takes = NOTHING, run = actions.new },
+  resume = { takes = NOTHING, run = actions.resume },
+  stop = { takes = NOTHING, run = actions.stop },
+  undo = { takes = NOTHING, run = actions.undo },
+}
+
+local function prepare()
+  if not handrail.options then
+    handrail.setup()
+  end
+  server.follow_workspace()
+end
+
+---@param args vim.api.keyset.create_user_command.command_args
+function M.run(args)
+  prepare()
+  local text = vim.trim(args.args)
+  local range = args.range > 0 and { first = args.line1, last = args.line2 } or nil
+  local prompt = { attachments = context.attachments(state.root, range) }
+  local name, rest = text:match('^(%S*)%s*(.*)$')
+  local subcommand = SUBCOMMANDS[name]
+  if subcommand and rest:find(subcommand.takes) then
+    subcommand.run(rest, prompt)
+  else
+    -- Steering carries text only, so a selection needs a turn of its own.
+    compose(text, prompt, range and turn.send or turn.steer)
+  end
+end
+
+---@param lead string
+---@param line string The command line up to the cursor.
+---@return string[]
+function M.complete(lead, line)
+  local before = vim.trim(line:sub(1, #line - #lead):match('H%a*%s(.*)$') or '')
+  local words
+  if before == '' then
+    words = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
+  elseif before == 'mode' then
+    words = actions.MODES
+  elseif before == 'model' or before == 'consult' then
+    -- Completion cannot wait, so this list serves the next Tab.
+    prepare()
+    actions.list_models()
+    words = actions.model_names
+  else
+    return vim.fn.getcompletion(lead, 'file')
+  end
+  return vim.tbl_filter(function(word)
+    return vim.startswith(word, lead)
+  end, words)
+end
+
+return M

@@ -1,0 +1,142 @@
+--- The trace and chat buffer. It opens beside the code and never takes the cursor by itself.
+local rows = require('handrail.rows')
+local state = require('handrail.state')
+local windows = require('handrail.windows')
+
+local M = {}
+
+local namespace = vim.api.nvim_create_namespace('handrail')
+local WELCOME = { type = 'welcome' }
+local COMMAND_KEYS = { ga = 'approve', gA = 'always', gd = 'deny', gp = 'diff', gs = 'stop', gu = 'undo', q = 'toggle' }
+
+local buffer ---@type integer?
+local drawn = {} ---@type handrail.Row[]
+
+---@return handrail.Row[]
+local function current_rows()
+  local all = {}
+  for _, entry in ipairs(state.entries) do
+    vim.list_extend(all, rows.of(entry))
+  end
+  local last = state.approval or state.activity or (#all == 0 and state.turns == 0 and WELCOME)
+  return last and vim.list_extend(all, rows.of(last)) or all
+end
+
+---@param all handrail.Row[]
+---@param from integer The first row that differs from what is drawn.
+local function write(all, from)
+  local lines, marks = {}, {}
+  for number = from, #all do
+    local line = ''
+    for _, chunk in ipairs(all[number].chunks) do
+      local start = #line
+      line = line .. chunk[1]:gsub('\n', '↵')
+      marks[#marks + 1] = { number - 1, start, { end_col = #line, hl_group = chunk[2] } }
+    end
+    lines[#lines + 1] = line
+  end
+  vim.api.nvim_buf_clear_namespace(buffer, namespace, from - 1, -1)
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, from - 1, -1, false, lines)
+  vim.bo[buffer].modifiable = false
+  for _, mark in ipairs(marks) do
+    vim.api.nvim_buf_set_extmark(buffer, namespace, unpack(mark))
+  end
+end
+
+---@return string
+local function heading()
+  local model, start = state.latest('model') or {}, state.latest('start') or {}
+  local parts = { 'Handrail', state.mode or start.mode }
+  parts[#parts + 1] = state.model or model.name
+  parts[#parts + 1] = model.remote and 'remote' or nil
+  return table.concat(parts, ' · '):gsub('%%', '%%%%') .. '%<%=' .. state.status()
+end
+
+local function draw()
+  if not (buffer and vim.api.nvim_buf_is_loaded(buffer)) then
+    return
+  end
+  local all, from = current_rows(), 1
+  while all[from] and all[from] == drawn[from] do
+    from = from + 1
+  end
+  local window = windows.showing(buffer)
+  local is_read = window == vim.api.nvim_get_current_win() and vim.fn.line('.') < #drawn
+  local view = is_read and vim.fn.winsaveview()
+  write(all, from)
+  drawn = all
+  if view then
+    vim.fn.winrestview(view)
+  elseif window then
+    vim.api.nvim_win_call(window, function()
+      vim.fn.winrestview({ lnum = math.max(1, #all), col = 0, topline = 1 })
+    end)
+  end
+  if window then
+    vim.wo[window][0].winbar = heading()
+  end
+end
+
+local function fold()
+  local entry = (drawn[vim.fn.line('.')] or {}).entry
+  if entry then
+    entry.unfolded, entry.rows = not entry.unfolded, nil
+    draw()
+  end
+end
+
+local function follow()
+  local row = drawn[vim.fn.line('.')] or {}
+  if row.path then
+    windows.jump(vim.fs.joinpath(state.root, row.path), row.line)
+  else
+    fold()
+  end
+end
+
+---@param new integer
+local function prepare(new)
+  drawn = {}
+  vim.bo[new].undolevels = -1
+  local function map(key, action, desc)
+    vim.keymap.set('n', key, action, { buffer = new, nowait = true, desc = desc })
+  end
+  for key, name in pairs(COMMAND_KEYS) do
+    map(key, ('<Cmd>Handrail %s<CR>'):format(name), name)
+  end
+  map('i', '<Cmd>Handrail<CR>', 'Write a prompt')
+  map('g?', '<Cmd>help handrail-keys<CR>', 'List the keys')
+  map('<CR>', follow, 'Go to the file')
+  map('<Tab>', fold, 'Show or hide the details')
+  vim.bo[new].filetype = 'handrail'
+end
+
+---@return integer? window Absent where no split can open, as in the command-line window.
+function M.open()
+  buffer = windows.scratch('handrail://trace', prepare)
+  if not windows.showing(buffer) then
+    local width = math.min(80, math.floor(vim.o.columns * 0.45))
+    pcall(windows.split, buffer, { split = 'right', win = -1, width = width })
+  end
+  draw()
+  return windows.showing(buffer)
+end
+
+---@return boolean was_open
+function M.close()
+  local window = windows.showing(buffer)
+  return window ~= nil and pcall(vim.api.nvim_win_close, window, false)
+end
+
+--- Says something in the trace, since a long message on the command line would wait for a key.
+---@param text string
+---@param level? 'info'|'warning'
+function M.tell(text, level)
+  state.record({ type = 'notice', level = level or 'info', text = text })
+  M.open()
+end
+
+vim.api.nvim_create_autocmd('User', { pattern = 'HandrailUpdate', callback = draw })
+
+return M
