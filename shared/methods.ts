@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Approval, ApprovalAnswer, Event, Intent, Result, Status } from './events.ts';
-import { Mode } from './settings.ts';
+import { Mode, Settings } from './settings.ts';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -93,6 +93,11 @@ export const Requests = {
     about: 'Loads the model in the background; send it when the user starts to type.',
     params: z.object({ root, model: z.string().optional() }),
     result: none,
+  },
+  'handrail/settings': {
+    about: 'Gives the settings in effect.',
+    params: z.object({ root }),
+    result: Settings,
   },
   'handrail/models': {
     about: 'Lists the installed models.',

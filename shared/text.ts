@@ -35,3 +35,15 @@ export function listed(items: readonly string[], max = 8): string {
   const more = items.length - max;
   return items.slice(0, max).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
+
+/** A Markdown code block that nothing in `text` can close. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
+}
+
+/** Joins the pieces that have text, with a blank line between them. */
+export function paragraphs(...pieces: (string | false | undefined)[]): string {
+  return pieces.filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,40 @@
+import type { Message } from '../../shared/events.ts';
+import type { Run } from '../base/run.ts';
+import { parseTextCalls } from '../dialects/text-calls/parse.ts';
+import type { Model } from '../models/model.ts';
+import { SIGNATURES } from '../tools/registry.ts';
+import type { Exit } from './exit.ts';
+import { infer } from './inference.ts';
+
+const TRIES = 2;
+const REPLY_TOKENS = 80;
+
+/** Small talk: one short reply, from a prompt with no tools and nothing of the project or of earlier work. */
+export async function chat(run: Run, model: Model): Promise<Exit> {
+  const messages: Message[] = [
+    {
+      role: 'system',
+      content: `You are Handrail, a coding assistant running on ${model.info.name}. Reply in one short sentence.`,
+    },
+    { role: 'user', content: run.request },
+  ];
+  for (const message of messages) run.emit({ type: 'message', purpose: 'chat', ...message });
+  const { temperature } = run.settings;
+  for (let tries = 0; tries < TRIES; tries++) {
+    const reply = await infer(run, model, {
+      purpose: 'chat',
+      messages,
+      tools: [],
+      maxTokens: REPLY_TOKENS,
+      temperature,
+      think: false,
+    });
+    run.emit({ type: 'message', purpose: 'chat', role: 'assistant', content: reply.text });
+    const answer =
+      reply.end === 'stop' || reply.end === 'length' ? parseTextCalls(reply.text, SIGNATURES).prose.trim() : '';
+    run.emit({ type: 'reply', text: answer });
+    if (answer) return { status: 'answered', answer };
+    if (reply.end === 'timeout') break;
+  }
+  return { status: 'incomplete', why: 'The model gave no usable reply. Try again, or try another model.' };
+}

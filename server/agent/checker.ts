@@ -1,0 +1,47 @@
+import { paragraphs } from '../../shared/text.ts';
+import type { Session } from './session.ts';
+import { type Step, traced } from './steps.ts';
+
+/** Runs the project's check for the model, so that it spends no round on that. */
+export class Checker {
+  private refused = false;
+
+  constructor(private readonly session: Session) {}
+
+  /** What the model should read of it; empty if there is no check, or the user has declined it. */
+  async run(why: string): Promise<string> {
+    const command = this.refused ? undefined : await this.session.bench.commands.findCheck();
+    if (command === undefined) return '';
+    const step = await this.execute(command, why);
+    this.refused = step.state === 'denied' || step.state === 'refused';
+    return this.refused ? `${command} was not run. ${textOf(step)}` : textOf(step);
+  }
+
+  /** The failure before any change, for the first prompt. It is not asked for where the answer must be no. */
+  async baseline(): Promise<string | undefined> {
+    const { scope, bench } = this.session;
+    const command = await bench.commands.findCheck();
+    if (command === undefined || !(scope.attended || (await bench.commands.preapproved(command)))) return undefined;
+    const step = await this.execute(command, 'to see where things stand');
+    return step.state === 'failed' || step.state === 'ok' ? textOf(step) : undefined;
+  }
+
+  private execute(command: string, why: string): Promise<Step> {
+    const { scope, bench, window, profile, amend } = this.session;
+    const budget = Math.min(window.share / 2, profile.tiny ? 700 : 3000);
+    return traced(
+      scope,
+      { name: 'check', args: { command, why } },
+      async () => {
+        const { text, output, outcome, signature, verdict } = await bench.commands.execute(command, { budget });
+        const failed = verdict !== 'passed';
+        return { parts: [{ text, facts: failed ? signature : undefined }], outcome, output, failed };
+      },
+      amend,
+    );
+  }
+}
+
+function textOf({ parts }: Step): string {
+  return paragraphs(...parts.map(({ text }) => text));
+}

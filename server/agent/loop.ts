@@ -1,0 +1,85 @@
+import { count, duration, paragraphs } from '../../shared/text.ts';
+import type { Reading } from '../dialects/dialect.ts';
+import type { Reply } from '../models/model.ts';
+import type { Exit } from './exit.ts';
+import type { Session } from './session.ts';
+import { Slips } from './slips.ts';
+import type { Step } from './steps.ts';
+import { unstick } from './unstick.ts';
+
+/** A note sends the model on; `RESTART` takes it back to its first prompt. */
+export const RESTART = Symbol('restart');
+export type Next = string | Exit | typeof RESTART;
+
+/** Judges each round. It is all that differs between a task, a question and a review. */
+export interface Supervisor {
+  afterSteps(steps: readonly Step[]): Promise<Next>;
+  /** The model replied without an action. */
+  atFinish(prose: string): Promise<Next>;
+}
+
+export const ANSWER_ONLY: Supervisor = {
+  afterSteps: async () => '',
+  atFinish: async (answer) => ({ status: 'answered', answer }),
+};
+
+function incomplete(session: Session, guard: string, why: string): Exit {
+  session.scope.guard(guard, why);
+  return { status: 'incomplete', why };
+}
+
+async function act(session: Session, supervisor: Supervisor, reading: Reading, room: number): Promise<Next> {
+  const { scope, dialect, repeats, writable } = session;
+  if (reading.actions.length === 0) return supervisor.atFinish(reading.prose);
+  const steps = await session.perform(reading.actions.slice(0, room), reading.prose);
+  if (reading.actions.length > room) return '';
+  const next = await supervisor.afterSteps(steps);
+  if (typeof next !== 'string') return next;
+  const push = await unstick(scope, repeats?.stale ?? 0, dialect, writable);
+  return typeof push === 'string' ? paragraphs(next, push) : push;
+}
+
+/** The one loop. Each request is a step, and so is each action after the first in a reply. */
+export async function loop(session: Session, supervisor: Supervisor, maxSteps: number): Promise<Exit> {
+  const { scope, dialect } = session;
+  const slips = new Slips();
+  let used = 0;
+  while (used < maxSteps) {
+    if (!(await session.makeRoom())) {
+      const size = `the window of ${session.model.info.contextTokens} tokens`;
+      return incomplete(session, 'window', `The request does not fit ${size}. Shorten it, or raise contextTokens.`);
+    }
+    const reply: Reply = await session.ask(slips.count);
+    if (reply.end === 'timeout') {
+      const limit = duration(scope.settings.inferenceTimeout * 1000);
+      return incomplete(
+        session,
+        'inference-timeout',
+        `The model did not finish a reply in ${limit} (inferenceTimeout).`,
+      );
+    }
+    if (reply.end === 'overflow') {
+      used++;
+      continue;
+    }
+
+    const reading = await dialect.read(reply);
+    const slip = slips.judge(reply, reading);
+    session.publish(reply, slip ? undefined : reading);
+    if (slip) {
+      used++;
+      scope.guard(slip.name, slip.problem);
+      const problem = `The model gave no usable reply in ${count(slips.count, 'try', 'tries')}: ${slip.problem}.`;
+      if (slips.exhausted) return { status: 'incomplete', why: `${problem} Try again, or try a larger model.` };
+      session.transcript.note(slip.advice);
+      continue;
+    }
+
+    const next = await act(session, supervisor, reading, maxSteps - used);
+    used += Math.max(1, reading.actions.length);
+    if (typeof next === 'object') return next;
+    if (next === RESTART) session.restart();
+    else session.answer(reading, next);
+  }
+  return incomplete(session, 'step-budget', `The budget of ${count(maxSteps, 'step')} ran out (maxSteps).`);
+}

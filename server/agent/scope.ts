@@ -1,0 +1,141 @@
+import {
+  type Approval,
+  type ApprovalAnswer,
+  type Event,
+  type EventBody,
+  UNSENT,
+  UNSTORED,
+} from '../../shared/events.ts';
+import type { Settings } from '../../shared/settings.ts';
+import type { Editor } from '../base/editor.ts';
+import { Denial } from '../base/errors.ts';
+import { newId } from '../base/hash.ts';
+import type { Asks, Question, Run } from '../base/run.ts';
+import { WorkingSet } from '../base/working-set.ts';
+import { LogWriter, logFile } from '../history/log.ts';
+
+/** Whoever sent the prompt. Without `ask`, the answer to every question is no. */
+export interface Client {
+  signal?: AbortSignal;
+  onEvent(event: Event): void;
+  ask?(approval: Approval, signal: AbortSignal): Promise<ApprovalAnswer>;
+}
+
+export interface ScopeOptions {
+  root: string;
+  conversationId: string;
+  request: string;
+  asks: Asks;
+  settings: Settings;
+  editor: Editor;
+  signal: AbortSignal;
+  client: Client;
+}
+
+export interface Denied {
+  question: Question;
+  byUser: boolean;
+  /** The working set's revision at the time, to tell whether the work went on without it. */
+  revision: number;
+}
+
+function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abort, { once: true });
+    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** One run's events and its approval gate. */
+export class Scope implements Run {
+  readonly id = newId();
+  readonly workingSet = new WorkingSet();
+  readonly denials: Denied[] = [];
+  readonly root: string;
+  readonly settings: Settings;
+  readonly editor: Editor;
+  readonly signal: AbortSignal;
+  request: string;
+  asks: Asks;
+  /** The reason of the step under way, shown with its approval. */
+  reason = '';
+  /** Why the record could not be written. The run stops on it, since what is not recorded must not happen. */
+  recordFailure: unknown;
+  private readonly log: LogWriter;
+  private readonly broken = new AbortController();
+  private ids = 0;
+  private ended = false;
+
+  constructor(private readonly options: ScopeOptions) {
+    ({
+      root: this.root,
+      settings: this.settings,
+      editor: this.editor,
+      request: this.request,
+      asks: this.asks,
+    } = options);
+    this.signal = AbortSignal.any([options.signal, this.broken.signal]);
+    this.log = new LogWriter(this.root, logFile(this.root, options.conversationId));
+  }
+
+  get attended(): boolean {
+    return this.options.client.ask !== undefined;
+  }
+
+  nextId(): string {
+    return `${this.id}-${++this.ids}`;
+  }
+
+  readonly enabled: Run['enabled'] = (mechanism) => !this.settings.disable.includes(mechanism);
+
+  readonly emit = (body: EventBody): Event => {
+    const { conversationId, client } = this.options;
+    // `type` comes first, so that a reader can skip lines without parsing them.
+    const stamp = { conversationId, runId: this.id, time: new Date().toISOString() };
+    const event = Object.assign({ type: body.type }, body, stamp) as Event;
+    if (this.ended) return event;
+    this.ended = event.type === 'result';
+    this.workingSet.apply(event);
+    if (!UNSTORED.has(event.type)) this.store(event);
+    if (!UNSENT.has(event.type)) client.onEvent(event);
+    return event;
+  };
+
+  guard(name: string, detail: string): void {
+    this.emit({ type: 'guard', name, detail });
+  }
+
+  readonly approve: Run['approve'] = async (question) => {
+    this.signal.throwIfAborted();
+    if (this.automatic(question)) return { always: false };
+    const approval: Approval = { ...question, id: this.nextId(), ...(this.reason && { reason: this.reason }) };
+    const { before: _, after: __, ...brief } = approval;
+    const { client } = this.options;
+    this.emit({ type: 'approval', ...brief });
+    const answer: ApprovalAnswer = client.ask
+      ? await untilAborted(client.ask(approval, this.signal), this.signal)
+      : { decision: 'deny', reason: 'it needs approval, and nobody is there to give it' };
+    this.emit({ type: 'decision', id: approval.id, ...answer });
+    if (answer.decision !== 'deny')
+      return { always: question.always && answer.decision === 'always', reason: answer.reason };
+    this.denials.push({ question, byUser: this.attended, revision: this.workingSet.revision });
+    const reason = answer.reason ? `: ${answer.reason}` : ' by the user';
+    throw new Denial(`Denied${reason}. Nothing was done. Find another way, or stop and say what you need.`);
+  };
+
+  private automatic({ kind, danger }: Question): boolean {
+    if (danger || kind === 'continue') return false;
+    return (kind === 'edit' ? this.settings.edits : this.settings.commands) === 'auto';
+  }
+
+  private store(event: Event): void {
+    try {
+      this.log.append(event);
+    } catch (error) {
+      this.recordFailure ??= error;
+      this.broken.abort(error);
+    }
+    if (this.ended || this.recordFailure) this.log.close();
+  }
+}

@@ -1,0 +1,104 @@
+import type { StepState } from '../../shared/events.ts';
+import { describeStep } from '../../shared/steps.ts';
+import { oneLine } from '../../shared/text.ts';
+import { Denial, messageOf, Refusal } from '../base/errors.ts';
+import type { Action } from '../dialects/dialect.ts';
+import { resolveAlias } from '../tools/aliases.ts';
+import { fitArguments } from '../tools/arguments.ts';
+import { toolNamed } from '../tools/registry.ts';
+import type { ToolContext, ToolResult } from '../tools/tool.ts';
+import type { Scope } from './scope.ts';
+
+/** A step that has ended. */
+export interface Step extends ToolResult {
+  name: string;
+  args: Action['args'];
+  state: StepState;
+}
+
+/** Does `work` as one step of the trace. A refusal becomes its result. */
+export async function traced(
+  scope: Scope,
+  { name, args }: Action,
+  work: () => Promise<ToolResult>,
+  amend: (step: Step) => Step = (step) => step,
+): Promise<Step> {
+  scope.signal.throwIfAborted();
+  const base = { type: 'step', id: scope.nextId(), action: oneLine(name, 60) } as const;
+  const started = Date.now();
+  const wording = describeStep(name, args);
+  scope.reason = wording.reason;
+  scope.emit({ ...base, ...wording, state: 'running' });
+  const end = (step: Step): Step => {
+    const { state, outcome, path, line, diff, output } = step;
+    scope.reason = '';
+    scope.emit({
+      ...base,
+      ...describeStep(name, args, outcome),
+      state,
+      ms: Date.now() - started,
+      path,
+      line,
+      diff,
+      output,
+    });
+    return step;
+  };
+
+  try {
+    const result = await work();
+    return end(amend({ ...result, name, args, state: result.failed ? 'failed' : 'ok' }));
+  } catch (error) {
+    if (!(error instanceof Refusal)) {
+      const [state, outcome] = scope.signal.aborted
+        ? (['cancelled', 'stopped'] as const)
+        : (['failed', messageOf(error)] as const);
+      end({ name, args, parts: [], state, outcome });
+      throw error;
+    }
+    const parts = [{ text: error.message, shown: error.shown }];
+    const outcome = error.message.split(/\n|(?<=\.) /, 1)[0]?.replace(/[.:]$/, '') ?? '';
+    return end(amend({ name, args, parts, outcome, state: error instanceof Denial ? 'denied' : 'refused' }));
+  }
+}
+
+export interface Permit {
+  /** Whether anything may change. Checked here, whatever the model was offered. */
+  writable: boolean;
+  /** The names to suggest when the model calls a tool that it does not have. */
+  offered: readonly string[];
+}
+
+function prepare(
+  scope: Scope,
+  given: Action,
+  permit: Permit,
+): { action: Action; work(c: ToolContext): Promise<ToolResult> } {
+  const action = resolveAlias(given);
+  try {
+    const tool = toolNamed(action.name);
+    if (given.refusal) throw new Refusal(given.refusal);
+    if (!tool) throw new Refusal(`There is no tool "${oneLine(action.name, 40)}". Use: ${permit.offered.join(', ')}.`);
+    if (!tool.readOnly && !permit.writable) {
+      scope.guard('read-only', tool.name);
+      throw new Refusal('This turn is read-only, so nothing was changed or run. Answer in words.');
+    }
+    const { args, repaired } = fitArguments(tool, action.args, scope.enabled('argument-repair'));
+    if (repaired) scope.guard('argument-repair', tool.name);
+    return { action: { name: tool.name, args }, work: (context) => tool.run(args, context) };
+  } catch (refusal) {
+    return { action, work: () => Promise.reject(refusal) };
+  }
+}
+
+/** Carries out one of the model's actions. `prose` is its reply, which gives the reason when the call has none. */
+export function perform(
+  scope: Scope,
+  given: Action,
+  options: Permit & { context: ToolContext; prose: string; amend(step: Step): Step },
+): Promise<Step> {
+  const { action, work } = prepare(scope, given, options);
+  const sentence = options.prose.slice(0, 400).split(/\n|(?<=[.!?]) /, 1)[0] ?? '';
+  const why = action.args.why || (/\s/.test(sentence.trim()) ? sentence.replace(/[.:]$/, '') : '');
+  return traced(scope, { ...action, args: { ...action.args, why } }, () => work(options.context), options.amend);
+}

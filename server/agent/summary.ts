@@ -1,0 +1,36 @@
+import { listed, oneLine, paragraphs } from '../../shared/text.ts';
+import type { Exit } from './exit.ts';
+import type { Scope } from './scope.ts';
+
+function checkSentence({ workingSet: { currentCheck, checks, changed }, settings }: Scope, exit: Exit): string {
+  const command = oneLine(currentCheck?.command ?? '', 80);
+  if (currentCheck?.verdict === 'passed') return `${command} passed.`;
+  if (currentCheck) {
+    const verdict = currentCheck.verdict === 'failed' ? 'fails' : 'proves nothing';
+    return `${command} ${verdict}: ${oneLine(currentCheck.detail).replace(/\.$/, '')}.`;
+  }
+  if (changed.size === 0) return '';
+  if (!settings.trusted) return 'No check was run, because the workspace is not trusted.';
+  if (exit.status === 'unverified' && checks.length === 0)
+    return 'No check was found; name one in the "check" setting.';
+  return 'No check ran after the last change.';
+}
+
+/** What the evidence shows. The model's words appear only as an answer or a question, never as the verdict. */
+export function summarise(scope: Scope, exit: Exit): string {
+  const { changed, commandChanges } = scope.workingSet;
+  const denied = exit.status === 'blocked' ? scope.denials.filter(({ question }) => question.kind !== 'continue') : [];
+  const titles = [...new Set(denied.map(({ question }) => oneLine(question.command ?? question.title, 80)))];
+  const unchanged = exit.status === 'incomplete' || titles.length > 0 ? 'No file changed.' : '';
+  const sentences = [
+    exit.status === 'cancelled' && 'Stopped.',
+    titles.length > 0 && `Not approved: ${listed(titles)}.`,
+    titles.length > 0 && !scope.attended && 'Run it in a terminal to be asked, or see --yes and --allow.',
+    exit.status !== 'done' && exit.why,
+    changed.size > 0 ? `Changed ${listed([...changed.keys()])}.` : unchanged,
+    exit.status !== 'failed' && checkSentence(scope, exit),
+    exit.status === 'done' && exit.why,
+    commandChanges.size > 0 && `Undo does not cover what commands changed: ${listed([...commandChanges])}.`,
+  ];
+  return paragraphs(exit.answer, sentences.filter(Boolean).join(' '));
+}

@@ -1,0 +1,103 @@
+import { paragraphs } from '../../shared/text.ts';
+import { tickFromEvidence } from '../context/checklist.ts';
+import type { Checker } from './checker.ts';
+import { Gate } from './gate.ts';
+import { type Next, RESTART, type Supervisor } from './loop.ts';
+import { Reviewer } from './review.ts';
+import type { Session } from './session.ts';
+import type { Steering } from './steering.ts';
+import { type Step, traced } from './steps.ts';
+
+/** Rounds that try a change again and leave the check failing, before a run is given up. */
+const PATIENCE = { tiny: 6, other: 16 };
+
+/** Supervises a task: checks after edits, ticks the checklist, and ends the run when the evidence says so. */
+export class TaskSupervisor implements Supervisor {
+  private readonly gate: Gate;
+  private readonly attempted = new Set<unknown>();
+  private written = '';
+  private setbacks = 0;
+  /** A tiny model's request was only to mend the check, which failed before any change. */
+  private readonly repairing: () => boolean;
+
+  constructor(
+    private readonly session: Session,
+    private readonly checker: Checker,
+    private readonly steering: Steering,
+  ) {
+    const { scope, profile } = session;
+    const wasRed = scope.workingSet.currentCheck?.verdict === 'failed';
+    this.repairing = () => profile.tiny && wasRed && scope.asks.fixCheck && !steering.pending;
+    this.gate = new Gate(session, checker, new Reviewer(session));
+  }
+
+  async afterSteps(steps: readonly Step[]): Promise<Next> {
+    const { scope, profile } = this.session;
+    const set = scope.workingSet;
+    const edited = steps.some((step) => step.diff !== undefined);
+    const checks = edited && !set.currentCheck && scope.enabled('auto-check');
+    const output = checks ? await this.checker.run('') : '';
+    this.tick(steps);
+
+    const passed = set.changed.size > 0 && set.currentCheck?.verdict === 'passed';
+    if (passed && this.repairing() && scope.enabled('early-finish')) {
+      scope.guard('early-finish', 'the failing check now passes');
+      const next = await this.atFinish('');
+      return typeof next === 'string' ? paragraphs(output, next) : next;
+    }
+
+    const writes = steps.filter(({ name }) => name === 'edit_file' || name === 'write_file');
+    const retried = writes.length > 0 && writes.every(({ args }) => this.attempted.has(args.path));
+    for (const { args } of writes) this.attempted.add(args.path);
+    if (passed || (edited && !set.currentCheck)) this.setbacks = 0;
+    else if (retried) this.setbacks++;
+    if (this.setbacks >= (profile.tiny ? PATIENCE.tiny : PATIENCE.other)) {
+      scope.guard('no-progress', `${this.setbacks} more attempts failed`);
+      return { status: 'incomplete', why: `The model found no working change in ${this.setbacks + 1} attempts.` };
+    }
+    if (writes.length > 0 && (await this.startsOver(edited))) return RESTART;
+    return paragraphs(output, this.steering.take());
+  }
+
+  async atFinish(prose: string): Promise<Next> {
+    if (this.steering.pending) return this.steering.take();
+    this.tick([]);
+    const next = await this.gate.judge(prose);
+    this.tick([]);
+    return typeof next === 'string' || this.steering.pending
+      ? paragraphs(typeof next === 'string' && next, this.steering.take())
+      : next;
+  }
+
+  private tick(steps: readonly Step[]): void {
+    const { scope } = this.session;
+    if (scope.workingSet.checklist.length === 0) return;
+    for (const { diff } of steps) this.written += diff?.match(/^[+-].*\n/gm)?.join('') ?? '';
+    tickFromEvidence(scope, this.written);
+  }
+
+  /**
+   * A tiny model copies its own failed attempt when it can see it. A new sample from the first prompt is likelier
+   * to work, and costs no reading. Changes are put back only where the user is not asked about each.
+   */
+  private async startsOver(edited: boolean): Promise<boolean> {
+    const { scope, bench } = this.session;
+    const { changed, commandChanges } = scope.workingSet;
+    if (!this.repairing() || !scope.enabled('fresh-attempt') || scope.denials.length > 0) return false;
+    if (edited && this.setbacks % 2 === 0) return false;
+    const paths = [...changed.keys()];
+    if (paths.length > 0 && (scope.settings.edits !== 'auto' || paths.some((path) => commandChanges.has(path))))
+      return false;
+    scope.guard('fresh-attempt', 'the repair was going nowhere');
+    if (paths.length === 0) return true;
+    const step = await traced(
+      scope,
+      { name: 'restart', args: { paths, why: 'the repair was going nowhere' } },
+      async () => {
+        for (const path of paths) await bench.files.change(path, () => bench.files.original(path) ?? null);
+        return { parts: [], outcome: 'put back' };
+      },
+    );
+    return step.state === 'ok';
+  }
+}

@@ -1,0 +1,41 @@
+import { listed } from '../../shared/text.ts';
+import { Denial } from '../base/errors.ts';
+import type { Dialect } from '../dialects/dialect.ts';
+import type { Exit } from './exit.ts';
+import type { Scope } from './scope.ts';
+
+const NARROW_AT = 3;
+const ASK_AT = 5;
+
+/** What to do after `stale` rounds in a row that brought nothing new: a note for the model, or the end. */
+export async function unstick(
+  scope: Scope,
+  stale: number,
+  dialect: Dialect,
+  writable: boolean,
+): Promise<string | Exit> {
+  if (stale === 0) return '';
+  const { files, changed, currentCheck } = scope.workingSet;
+  const finished = changed.size > 0 && currentCheck?.verdict === 'passed';
+  const edits = writable && scope.asks.change && !finished;
+  const move = edits ? `make a different change: ${dialect.howToEdit}` : 'give your answer in words';
+  if (stale < NARROW_AT) return `That brought nothing new. Next, ${move}.`;
+
+  const candidates = listed([...files.keys()].slice(-3)) || 'the file that the request needs';
+  const choice = edits ? `(1) change ${candidates}: ${dialect.howToEdit}; (2) say what stops you` : move;
+  const narrowed = `Stop repeating, or the run ends. Choose now: ${choice}.`;
+  if (stale === NARROW_AT) scope.guard('narrowed', choice);
+  if (stale < ASK_AT) return narrowed;
+
+  const stuck: Exit = { status: 'incomplete', why: 'The model kept repeating itself.' };
+  scope.guard('stuck', `${stale} rounds brought nothing new`);
+  if (stale > ASK_AT || !scope.attended) return stuck;
+  try {
+    const title = 'The model keeps repeating itself. Let it try once more? You can add a hint.';
+    const { reason } = await scope.approve({ kind: 'continue', title, always: false });
+    return reason ? `The user says: ${reason}` : narrowed;
+  } catch (error) {
+    if (error instanceof Denial) return stuck;
+    throw error;
+  }
+}

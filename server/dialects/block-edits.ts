@@ -1,0 +1,114 @@
+import { Refusal } from '../base/errors.ts';
+import type { Run } from '../base/run.ts';
+import { namedFiles } from '../context/checklist.ts';
+import { isTestFile } from '../workspace/checks/test-files.ts';
+import { definedNames } from '../workspace/edits/definitions.ts';
+import { mergeDefinitions } from '../workspace/edits/merge-definitions.ts';
+import type { Files, TextFile } from '../workspace/files.ts';
+import { namedTarget, suits, type Target } from './block-target.ts';
+import type { Block } from './blocks.ts';
+import type { Action } from './dialect.ts';
+
+const REPLACEMENT = /^<{5,9} ?SEARCH *\n([\s\S]*?)^={5,9} *\n([\s\S]*?)^>{5,9} ?REPLACE *$/gm;
+const REMOVES = /\b(remove|delete|drop|rename|replace|rewrite|inline|move|merge|get rid)\b/i;
+
+export const REPLACEMENT_FORM = '<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE';
+
+/** Turns the code blocks of one reply into edits. A block that only illustrates is no edit. */
+export class BlockEdits {
+  /** Each file as the reply's earlier blocks left it. */
+  private readonly drafts = new Map<string, Action>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly files: Files,
+  ) {}
+
+  /** The new actions for `block`, which may be none if it adds to an earlier one; undefined if it is no edit. */
+  async actions(block: Block, above: string): Promise<Action[] | undefined> {
+    const known = [...this.run.workingSet.files.keys()];
+    const named = namedTarget(block, above, known);
+    if (/^<{5,9} ?SEARCH/m.test(block.body)) return this.replacements(block, named?.path ?? known.at(-1));
+    const target = named?.titled
+      ? named
+      : ((await this.inferred(block, known, named)) ?? named ?? this.requested(block));
+    if (!target?.body.trim() || !suits(block, target.path)) return undefined;
+
+    const { path } = target;
+    const file = await this.read(path);
+    const draft = this.drafts.get(path);
+    const current = file && { ...file, text: String(draft?.args.content ?? file.text) };
+    if (!current && !target.titled && (draft || this.run.asks.fixCheck)) return undefined;
+    const content = current ? await this.merged(current, target) : target.body;
+    if (content === undefined) return target.titled ? [this.fragment(path)] : undefined;
+    // Code quoted as it was, before or after its fix, takes nothing back.
+    if (draft && content !== file?.text) draft.args.content = content;
+    if (draft) return [];
+    const action = { name: 'write_file', args: { path, content } };
+    this.drafts.set(path, action);
+    return [action];
+  }
+
+  private async read(path: string): Promise<TextFile | undefined> {
+    try {
+      return await this.files.read(path);
+    } catch (error) {
+      // The write meets the same refusal, and reports it.
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  }
+
+  private replacements(block: Block, path: string | undefined): Action[] {
+    const pairs = block.body.length < 100_000 ? [...block.body.matchAll(REPLACEMENT)] : [];
+    const opened = block.body.match(/^<{5,9} ?SEARCH/gm)?.length;
+    if (!path || pairs.length !== opened) return [this.fragment(path ?? 'the file')];
+    return pairs.map(([, old, replacement]) => ({ name: 'edit_file', args: { path, old, new: replacement } }));
+  }
+
+  private fragment(path: string): Action {
+    const refusal = `Nothing changed: that is only part of ${path}. Write whole functions, the whole file, or a block like:`;
+    return { name: 'write_file', args: { path }, refusal: `${refusal}\n${REPLACEMENT_FORM}` };
+  }
+
+  /** The one file that the model has seen whose definitions the block redefines. */
+  private async inferred(block: Block, known: string[], named: Target | undefined): Promise<Target | undefined> {
+    if (named && !known.includes(named.path) && !this.run.asks.fixCheck) return undefined;
+    const owners: string[] = [];
+    for (const path of known.filter((candidate) => suits(block, candidate))) {
+      const [file, names] = [await this.read(path), await definedNames(path, block.body)];
+      if (file && (await definedNames(path, file.text)).some((name) => names.includes(name))) owners.push(path);
+    }
+    const sources = owners.filter((path) => !isTestFile(path));
+    const path =
+      owners.find((owner) => owner === named?.path && !isTestFile(owner)) ?? (sources.length === 1 && sources[0]);
+    return path ? { path, titled: false, body: block.body } : undefined;
+  }
+
+  /** The one file of the block's language that the request names. */
+  private requested(block: Block): Target | undefined {
+    const [path, other] = new Set(namedFiles(this.run.request).filter((name) => suits(block, name)));
+    return path && !other && !this.drafts.has(path) ? { path, titled: false, body: block.body } : undefined;
+  }
+
+  /** The file's text with the block in it; undefined if the block is a fragment that has no clear place. */
+  private async merged({ path, text }: TextFile, { body, titled }: Target): Promise<string | undefined> {
+    const [before, after] = [await definedNames(path, text), await definedNames(path, body)];
+    const lost = before.filter((name) => !after.includes(name));
+    const { request } = this.run;
+    const [oldLines, newLines] = [text.trim().split('\n'), body.trim().split('\n')];
+    const kept = oldLines.filter((line) => newLines.includes(line)).length;
+    if (before.length === 0) {
+      const whole = newLines.length * 2 >= oldLines.length && (titled || kept * 2 >= oldLines.length);
+      return whole || !text.trim() ? body : undefined;
+    }
+    if (lost.length > 0 && after.length > 0 && REMOVES.test(request) && lost.every((name) => request.includes(name))) {
+      return body;
+    }
+    if (lost.length === 0 && oldLines[0] === newLines[0] && oldLines.at(-1) === newLines.at(-1)) return body;
+    const merged = await mergeDefinitions(path, text, body);
+    if (merged && (merged.text !== text || lost.length > 0 || !titled)) return merged.text;
+    // It does not parse, or it changes only what lies between the definitions. The write's guards judge it.
+    return lost.length === 0 || (titled && after.length === 0 && kept * 2 >= oldLines.length) ? body : undefined;
+  }
+}

@@ -1,0 +1,91 @@
+import { paragraphs } from '../../shared/text.ts';
+import type { Run } from '../base/run.ts';
+import { SIGNATURES } from '../tools/registry.ts';
+import type { Files } from '../workspace/files.ts';
+import { BlockEdits } from './block-edits.ts';
+import { isShell } from './block-target.ts';
+import { type Block, splitBlocks } from './blocks.ts';
+import { type Action, type Dialect, type Reading, ROLES, type Route } from './dialect.ts';
+import { parseTextCalls } from './text-calls/parse.ts';
+import { cueFor, systemFor } from './text-prompts.ts';
+
+const VERBS = new Map<string, (target: string) => Action>([
+  ['READ', (target) => ({ name: 'explore', args: { read: [target] } })],
+  ['SEARCH', (target) => ({ name: 'explore', args: { search: [target] } })],
+  ['FIND', (target) => ({ name: 'explore', args: { find: [target] } })],
+  ['DELETE', (path) => ({ name: 'delete_file', args: { path } })],
+  ['RUN', (command) => ({ name: 'run_command', args: { command } })],
+  ['START', (start) => ({ name: 'process', args: { start } })],
+  ['LOGS', (logs) => ({ name: 'process', args: { logs } })],
+  ['STOP', (stop) => ({ name: 'process', args: { stop } })],
+  ['FETCH', (url) => ({ name: 'fetch_docs', args: { url } })],
+]);
+
+/** Prose after a finished block, past which a model is explaining rather than naming its next file. */
+const CHATTER = 120;
+
+function lineAction(line: string): Action | undefined {
+  const [, verb = '', target = ''] = /^\s{0,8}([A-Z]{3,6}):? +(\S.*)$/.exec(line) ?? [];
+  return VERBS.get(verb)?.(target.trim().replace(/^`([^`]*)`$/, '$1'));
+}
+
+/** A bare block of action lines or, where the request is only to run something, a shell block. */
+function blockActions(block: Block, run: Run): Action[] | undefined {
+  const lines = block.body.split('\n').filter((line) => line.trim());
+  const actions = lines.flatMap((line) => lineAction(line) ?? []);
+  if (actions.length === lines.length && /^(|text|bash|sh)$/.test(block.info)) return actions;
+  if (run.asks.change || !isShell(block)) return undefined;
+  return [{ name: 'run_command', args: { command: block.body.replace(/^\$ /gm, '').trim() } }];
+}
+
+async function readActions(text: string, route: Route, run: Run, files: Files): Promise<Omit<Reading, 'message'>> {
+  const edits = new BlockEdits(run, files);
+  const actions: Action[] = [];
+  const prose: string[] = [];
+  let above = '';
+  for (const piece of splitBlocks(text)) {
+    if (piece.kind === 'line') {
+      const action = lineAction(piece.text);
+      if (action) actions.push(action);
+      else prose.push(piece.text);
+      if (piece.text.trim()) above = action ? '' : piece.text;
+      continue;
+    }
+    if (!piece.closed && route === 'task') return { actions: [], prose: '', damaged: 'write_file' };
+    // Outside a task, a code block is part of the answer.
+    const found = route === 'task' ? ((await edits.actions(piece, above)) ?? blockActions(piece, run)) : undefined;
+    if (found) actions.push(...found);
+    else prose.push(`\`\`\`${piece.info}\n${piece.body}\`\`\``);
+    above = '';
+  }
+  return { actions, prose: prose.join('\n').trim() };
+}
+
+/** For the smallest models: an action is a line, and code comes in an ordinary code block, never inside JSON. */
+export function textDialect(route: Route, tiny: boolean, run: Run, files: Files): Dialect {
+  return {
+    system: systemFor(route, tiny, ROLES[route]),
+    tools: [],
+    howToEdit: 'write its path on a line, then the new code in a code block',
+    cue: () => cueFor(route, tiny, run),
+
+    enough(text) {
+      const end = text.lastIndexOf('```');
+      const chatter = text.length - end;
+      if (route !== 'task' || !run.asks.fixCheck || !run.enabled('cut-chatter')) return false;
+      if (end < 0 || chatter < CHATTER || chatter > CHATTER * 2) return false;
+      return splitBlocks(text).findLast((piece) => piece.kind === 'block')?.closed === true;
+    },
+
+    async read({ text, thinking, calls }) {
+      const written = run.enabled('text-calls') ? parseTextCalls(text, SIGNATURES) : undefined;
+      const message = { role: 'assistant' as const, content: text, ...(thinking && { thinking }) };
+      const own = await readActions(written?.prose ?? text, route, run, files);
+      const others = calls.length > 0 ? calls : (written?.calls ?? []);
+      const damaged = written?.damaged ?? own.damaged;
+      return { ...own, actions: [...others, ...own.actions], message, damaged, fromText: others.length > calls.length };
+    },
+
+    answer: (_, results, note) => [{ role: 'user', content: paragraphs(...results, note) }],
+  };
+}

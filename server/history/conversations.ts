@@ -1,0 +1,75 @@
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { type Event, type EventOf, Intent, type Result, UNSENT } from '../../shared/events.ts';
+import type { ConversationSummary } from '../../shared/methods.ts';
+import { oneLine } from '../../shared/text.ts';
+import { UsageError } from '../base/errors.ts';
+import { logFile, logFolder, readLog } from './log.ts';
+
+const LISTED = 30;
+
+export interface RecordedRun {
+  start: EventOf<'start'>;
+  events: Event[];
+  /** Absent while it runs, and if it was killed. */
+  result?: Result;
+}
+
+/** Groups by run, since two editors may have written to one conversation at once. */
+export function runsOf(events: readonly Event[]): RecordedRun[] {
+  const runs = new Map<string, RecordedRun>();
+  for (const event of events) {
+    if (event.type === 'start') runs.set(event.runId, { start: event, events: [] });
+    const run = runs.get(event.runId);
+    run?.events.push(event);
+    if (run && event.type === 'result') run.result = event;
+  }
+  return [...runs.values()];
+}
+
+/** Newest first. */
+export function conversationIds(root: string): string[] {
+  if (!existsSync(logFolder(root))) return [];
+  return readdirSync(logFolder(root))
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => name.slice(0, -'.jsonl'.length))
+    .map((id) => ({ id, time: statSync(logFile(root, id), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.time - a.time)
+    .map(({ id }) => id);
+}
+
+function summarise(root: string, id: string): ConversationSummary[] {
+  let runs: RecordedRun[];
+  try {
+    runs = runsOf(readLog(logFile(root, id), ['start', 'result']));
+  } catch {
+    // Deleted meanwhile, or written by a newer release. It must not hide the others.
+    return [];
+  }
+  const last = runs.at(-1);
+  if (!last) return [];
+  const intent = Intent.options.findLast((kind) => runs.some(({ start }) => start.intent === kind)) ?? 'chat';
+  const title = oneLine((runs.find(({ start }) => start.intent !== 'chat') ?? last).start.text, 80);
+  const updated = (last.result ?? last.start).time;
+  return [{ id, title, updated, runs: runs.length, intent, status: last.result?.status }];
+}
+
+export function listConversations(root: string): ConversationSummary[] {
+  return conversationIds(root)
+    .slice(0, LISTED)
+    .flatMap((id) => summarise(root, id));
+}
+
+function existingLog(root: string, id: string): string {
+  if (!conversationIds(root).includes(id)) throw new UsageError(`There is no conversation "${id}" in ${root}.`);
+  return logFile(root, id);
+}
+
+/** What a client needs to show a conversation again. */
+export function conversationEvents(root: string, id: string): Event[] {
+  const events = readLog(existingLog(root, id)).filter(({ type }) => !UNSENT.has(type));
+  return runsOf(events).flatMap((run) => run.events);
+}
+
+export function deleteConversation(root: string, id: string): void {
+  rmSync(existingLog(root, id));
+}

@@ -1,0 +1,62 @@
+import type { Run } from '../base/run.ts';
+import type { ToolSpec } from '../models/model.ts';
+import { ALIAS_SIGNATURES } from './aliases.ts';
+import { checklist } from './checklist.ts';
+import { deleteFile } from './delete-file.ts';
+import { editFile } from './edit-file.ts';
+import { explore } from './explore.ts';
+import { fetchDocs } from './fetch-docs.ts';
+import { managedProcess } from './process.ts';
+import { runCommand } from './run-command.ts';
+import type { Tool } from './tool.ts';
+import { writeFile } from './write-file.ts';
+
+// `fitArguments` gives each tool the arguments that it declares.
+const erased = (...tools: object[]): Tool[] => tools as Tool[];
+
+const EVERYDAY = erased(explore, editFile, writeFile, deleteFile, runCommand);
+const ALL = [...EVERYDAY, ...erased(managedProcess, fetchDocs, checklist)];
+
+export function toolNamed(name: string): Tool | undefined {
+  return ALL.find((tool) => tool.name === name);
+}
+
+/** Every name that counts as a call when a model writes it as text. */
+export const SIGNATURES = [
+  ...ALL.map(({ name, parameters }) => ({ name, parameters: [...Object.keys(parameters), 'why'] })),
+  ...ALIAS_SIGNATURES,
+];
+
+/**
+ * The tools that a turn describes to the model. The rarer ones always work, but their schemas would be a quarter
+ * of every cold prompt, so they are described only when the request points to them.
+ */
+export function offeredTools(writable: boolean, run?: Run): Tool[] {
+  if (!writable) return EVERYDAY.filter((tool) => tool.readOnly);
+  const request = run?.request ?? '';
+  const serves = /\b(servers?|serve|start|launch|daemon|ports?|localhost|web ?app|api|endpoints?|back-?end)\b/i;
+  return [
+    ...EVERYDAY,
+    ...(serves.test(request) ? erased(managedProcess) : []),
+    ...(/https?:\/\/|\b(docs|documentation|changelog)\b/i.test(request) ? erased(fetchDocs) : []),
+    ...(run?.workingSet.checklist.length ? erased(checklist) : []),
+  ];
+}
+
+export function specOf({ name, description, parameters }: Tool): ToolSpec {
+  const offered = Object.entries(parameters).filter(([, parameter]) => !parameter.hidden);
+  const properties = offered.map(([key, { type, description }]) => [
+    key,
+    { ...(type === 'list' ? { type: 'array', items: { type: 'string' } } : { type }), description },
+  ]);
+  const required = offered.filter(([, parameter]) => !parameter.optional).map(([key]) => key);
+  return {
+    name,
+    description,
+    parameters: {
+      type: 'object',
+      properties: { ...Object.fromEntries(properties), why: { type: 'string' } },
+      ...(required.length > 0 && { required }),
+    },
+  };
+}
