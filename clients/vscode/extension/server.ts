@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { type CancellationToken, env, type LogOutputChannel, Uri, workspace } from 'vscode';
 import {
   CloseAction,
+  ErrorCodes,
   type InitializeParams,
   LanguageClient,
+  ResponseError,
   RevealOutputChannelOn,
   State,
 } from 'vscode-languageclient/node';
@@ -102,8 +104,13 @@ export class Server extends LanguageClient {
   }
 
   async request<M extends Method>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
-    await this.start();
-    return this.sendRequest(method, params);
+    try {
+      await this.start();
+      return await this.sendRequest(method, params);
+    } catch (cause) {
+      const gone = cause instanceof ResponseError && cause.code === ErrorCodes.PendingResponseRejected;
+      throw gone ? new Error('Handrail\'s server stopped. "Handrail: Show Log" may say why.', { cause }) : cause;
+    }
   }
 
   async sendSettings(): Promise<void> {

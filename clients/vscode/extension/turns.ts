@@ -53,9 +53,6 @@ export class Turns {
       const address = this.conversation.begin();
       const params = { model, ...details(address.root), ...address, text };
       await this.server.request('handrail/prompt', params);
-    } catch (error) {
-      // A run that the server's death cut short is marked in the conversation.
-      if (!turn.begun || this.server.isRunning()) throw error;
     } finally {
       if (!turn.begun) this.sidebar.post({ type: 'restoreText', text });
       this.turns = this.turns.filter((other) => other !== turn);

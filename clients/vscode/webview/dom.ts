@@ -17,7 +17,8 @@ export function h<T extends Tag>(
 }
 
 export function button(className: string, text: string, onclick: () => void, title = ''): HTMLButtonElement {
-  return h('button', { className, onclick, title }, text);
+  // The second half of a double click could land on the next approval's button.
+  return h('button', { className, title, onclick: (event) => event.detail < 2 && onclick() }, text);
 }
 
 export function markdown(text: string): HTMLElement {

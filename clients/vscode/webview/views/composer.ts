@@ -71,7 +71,7 @@ export function restoreText(text: string): void {
 
 export function updateComposer(panel: Panel): void {
   busy = panel.busy;
-  input.placeholder = busy ? 'Add to the running request' : 'Ask, or describe a change. @ names a file.';
+  input.placeholder = busy ? 'Add to the running request' : 'Ask or instruct; @ for files';
   context.hidden = !panel.context;
   setText(contextText, panel.context ?? '');
   consulted.hidden = !panel.consult;
