@@ -123,6 +123,7 @@ test.each([
   `notes.txt contains:\n\n${fenced('', A)}`,
   `\`\`\`\`md\n${fenced('json', A)}\n\`\`\`\``,
   `A call looks like \`${A}\`, or uses \`<tool_call>\`.`,
+  'read_file(path="a.txt") would show it.',
   'See [explore(the docs)](x) and read_file(path="a") in a[0] < b.',
 ])('is text: %s', (text) => expect(parse(text)).toEqual({ calls: [], prose: text }));
 
@@ -150,6 +151,7 @@ test.each([
   ['<think>hm</think>x = 2', 'x = 2', 'hm'],
   ['hm\n</think>\n\nx = 2', 'x = 2', 'hm'],
   [`try ${A}</think>x = 2`, 'x = 2', `try ${A}`],
+  ['print("a", b)\n</think>x = 2', 'x = 2', 'print("a", b)'],
   ['<think>hm, ```', '', 'hm, ```'],
   ['<think>a</think>x<think>b</think>y', 'xy', 'a\n\nb'],
   ['Strip the <think> tag.', 'Strip the <think> tag.', ''],
@@ -157,6 +159,11 @@ test.each([
   [`<think>a</think>${fenced('py', '<think>b</think>')}`, fenced('py', '<think>b</think>'), 'a'],
   ['  x = 2\n', '  x = 2\n', ''],
 ])('splits thinking: %s', (reply, text, thinking) => expect(splitThinking(reply)).toEqual({ text, thinking }));
+
+test.each(['{', '["[",",', '{"a":', '```\n{', '<function=read_file><parameter=path>', '[read_file('])(
+  'finds no call in 200 kB of %j',
+  (unit) => expect(parse(unit.repeat(200_000 / unit.length)).calls).toEqual([]),
+);
 
 describe('streaming', () => {
   const sizes = fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 });

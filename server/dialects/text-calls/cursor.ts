@@ -56,9 +56,12 @@ export class Cursor {
     return found;
   }
 
-  toEnd(): void {
-    this.at = this.text.length;
-    this.starved = true;
+  /** Whether only spaces come before the line's end or a tag. */
+  endsLine(): boolean {
+    return this.ahead(() => {
+      this.take(/[ \t]*/y);
+      return /^[\r\n<]?$/.test(this.peek());
+    });
   }
 
   /** Runs `read`, and goes back if it finds nothing. */

@@ -12,7 +12,8 @@ export function parseTextCalls(text: string, tools: readonly KnownTool[]): Found
   const calls = new Map<string, Call>();
   const stretches = [''];
   let damaged: string | undefined;
-  while (cursor.at < text.length) {
+  // Nobody can tell where a damaged call ends, and what its arguments quote must not run.
+  while (cursor.at < text.length && !damaged) {
     const piece = scanner.read(cursor);
     scanner.accept(piece);
     if (piece.kind === 'calls') {

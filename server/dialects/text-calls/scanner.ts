@@ -38,8 +38,6 @@ export class Scanner {
     const start = cursor.at;
     const reading = this.readKind(cursor);
     if (cursor.at === start) cursor.at++;
-    // Nobody can tell where a damaged call ends, and what its arguments quote must not run.
-    if (reading.kind === 'calls' && reading.damaged) cursor.toEnd();
     return { ...reading, source: cursor.text.slice(start, cursor.at) };
   }
 

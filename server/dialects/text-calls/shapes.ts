@@ -56,7 +56,11 @@ function readAfterName(cursor: Cursor, name: string, parameters: readonly string
   if (cursor.eatAny(['[ARGS]', '<｜tool▁sep｜>'])) return readJsonArguments(cursor, name);
   const found = readArgPairs(cursor, name);
   if (found || place === 'inline') return found;
-  if (cursor.sees('(')) return readPythonicArguments(cursor, name, parameters);
+  if (cursor.sees('(')) {
+    const call = readPythonicArguments(cursor, name, parameters);
+    // A sentence may begin with an example.
+    return place === 'marked' || call?.damaged || cursor.endsLine() ? call : undefined;
+  }
   if (place !== 'marked') return undefined;
   if (cursor.space().sees('{')) return readJsonArguments(cursor, name);
   return cursor.sees('</tool_call>') ? { calls: [{ name, args: {} }] } : damaged(name);

@@ -16,6 +16,8 @@ export class ProseStream {
   private shown = 0;
   /** The tag that ends the thinking that is being written. */
   private closer: string | undefined;
+  /** A call broke off, so what follows may be its arguments. */
+  private damaged = false;
 
   constructor(tools: readonly KnownTool[]) {
     this.scanner = new Scanner(lookupIn(tools));
@@ -23,11 +25,12 @@ export class ProseStream {
 
   push(delta: string): Split {
     const safe = { text: '', thinking: '' };
+    if (this.damaged) return safe;
     this.held += delta;
     if (this.held.length < this.readAgainAt) return safe;
     const cursor = new Cursor(this.held);
     let done = 0;
-    while (!cursor.starved && done < this.held.length) {
+    while (!cursor.starved && !this.damaged && done < this.held.length) {
       if (this.closer) safe.thinking += this.readThinking(cursor, this.closer);
       else safe.text += this.readText(cursor);
       done = cursor.at;
@@ -53,6 +56,7 @@ export class ProseStream {
       return this.unshown(settledLines(piece));
     }
     this.scanner.accept(piece);
+    this.damaged = piece.kind === 'calls' && piece.damaged !== undefined;
     if (piece.kind === 'think-open') this.closer = closerOf(piece.source);
     const text = piece.kind === 'prose' ? this.unshown(piece.source) : '';
     this.shown = 0;

@@ -41,13 +41,6 @@ function readTagName(cursor: Cursor): string {
   return cursor.take(/["']?\w*["']?/y).replace(/["']/g, '');
 }
 
-function endsLineOrMeetsTag(cursor: Cursor): boolean {
-  return cursor.ahead(() => {
-    cursor.take(/[ \t]*/y);
-    return /^[\r\n<]?$/.test(cursor.peek());
-  });
-}
-
 function seesCutTag(cursor: Cursor): boolean {
   return cursor.ahead(() => cursor.space().take(/<[\w=]*/y) !== '' && !cursor.peek());
 }
@@ -79,7 +72,7 @@ function readValue(cursor: Cursor, own: string, parameters: readonly string[]): 
       open.set(kind, depth - 1);
     } else if (kind !== own) {
       callEnd ??= tag.index;
-    } else if (endsLineOrMeetsTag(cursor)) {
+    } else if (cursor.endsLine()) {
       return endAt(tag.index, cursor.at);
     } else {
       nested = true;
