@@ -1,3 +1,4 @@
+import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import { searchText } from '../workspace/discovery/search.ts';
 import { linesOf } from '../workspace/show.ts';
@@ -24,7 +25,11 @@ function definitionOf(names: readonly string[]): string {
 export async function findDefinitions(run: Run, names: readonly string[]): Promise<Place[]> {
   if (names.length === 0) return [];
   const { editor, signal } = run;
-  const { matches } = await searchText(run.root, definitionOf(names), { max: 40, editor, signal });
+  const { matches } = await searchText(run.root, definitionOf(names), { max: 40, editor, signal }).catch((error) => {
+    // A search that ran out of time costs a hint, not the run.
+    if (error instanceof Refusal) return { matches: [] };
+    throw error;
+  });
   const sources = matches.filter(({ path, text }) => isSource(path) && !/\b(?:require|import)\(/.test(text));
   return sources.filter(({ path }, i) => path !== sources[i - 1]?.path).map(({ path, line }) => ({ path, from: line }));
 }

@@ -11,6 +11,7 @@ import { showFile } from './show.ts';
 
 const NAME = 'AGENTS.md';
 const HEADING = 'Follow these rules from ';
+const warnings = new WeakMap<Run, Set<string>>();
 
 /**
  * Every AGENTS.md from the root down to `paths` that the model has not seen in its current form, rendered for it.
@@ -33,7 +34,7 @@ export async function unseenInstructions(
   );
   for (const { shown } of rendered.filter(({ clipped }) => clipped)) {
     const notice = `${shown.path} is too long for the context window, so the model got only its beginning.`;
-    run.emit({ type: 'notice', level: 'warning', text: `${notice} Shorten it, or raise contextTokens.` });
+    warnOnce(run, `${notice} Shorten it, or raise contextTokens.`);
   }
   return {
     text: rendered.map(({ text }) => HEADING + text).join('\n\n'),
@@ -51,9 +52,15 @@ async function readInstructions(run: Run, read: Files['read'], folder: string): 
     return file && { ...file, path };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    run.emit({ type: 'notice', level: 'warning', text: `The model does not get ${path}. ${error.message}` });
+    warnOnce(run, `The model does not get ${path}. ${error.message}`);
     return undefined;
   }
+}
+
+function warnOnce(run: Run, text: string): void {
+  const given = warnings.get(run) ?? new Set<string>();
+  if (!given.has(text)) run.emit({ type: 'notice', level: 'warning', text });
+  warnings.set(run, given.add(text));
 }
 
 function isKnown({ workingSet }: Run, { path, hash }: TextFile): boolean {

@@ -97,10 +97,10 @@ describe.each([true, false])('with ripgrep: %s', (hasRipgrep) => {
 
   test('many matches give the first by path, and a long line the part around its match', async () => {
     const names = Array.from({ length: 60 }, (_, i) => `d${i % 7}/f${i}`);
-    const p = workspace({ ...needles(names), a: `${'x'.repeat(1000)}needle${'y'.repeat(1000)}` });
+    const p = workspace({ ...needles(names), a: `${'é'.repeat(90_000)}needle${'y'.repeat(1000)}` });
     const { matches, more } = await searchText(p.root, 'needle', { max: 4 });
     expect([matches.map(({ path }) => path), more]).toEqual([['a', ...names.sort().slice(0, 3)], true]);
-    expect(matches[0].text).toMatch(/^…x{50}needley{144}…$/);
+    expect(matches[0].text).toMatch(/^…é{50}needley{144}…$/);
   });
 
   test('an open buffer stands for its file, under the same rules', async () => {

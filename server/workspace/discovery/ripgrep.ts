@@ -46,7 +46,8 @@ export async function ripgrep(root: string, args: string[], o: Options): Promise
       complaint ||= String(chunk);
     });
     child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-      const records = (unfinished + chunk).split(o.separator);
+      const records = chunk.split(o.separator);
+      records[0] = unfinished + records[0];
       unfinished = records.pop() ?? '';
       if (records.every((record) => !record.startsWith('./') || o.onRecord(record.slice(2)))) return;
       child.stdout.destroy();

@@ -87,12 +87,16 @@ async function searchDisk(
 ): Promise<void> {
   const onRecord = (record: string): boolean => {
     const [head, path, line, column] = /^([^\0]*)\0(\d+):(\d+):/.exec(record) ?? [];
-    if (head && path) found(path, { line: Number(line), column: Number(column) - 1, text: record.slice(head.length) });
+    if (!head || !path) return true;
+    const text = record.slice(head.length);
+    // Ripgrep counts columns in bytes. They matter only where a line is cut.
+    const before = text.length > LINE_WIDTH ? Buffer.from(text).toString('utf8', 0, Number(column) - 1) : '';
+    found(path, { line: Number(line), column: before.length, text });
     return true;
   };
   const args = [
     ...['--line-number', '--column', '--no-heading', '--color=never', '--crlf', '--engine=auto'],
-    ...['--max-columns=4000', '--max-columns-preview', `--max-count=${perFile}`, `--max-filesize=${LARGEST_FILE}`],
+    ...['--max-columns=1000000', '--max-columns-preview', `--max-count=${perFile}`, `--max-filesize=${LARGEST_FILE}`],
     query.ignoreCase ? '--ignore-case' : '--case-sensitive',
     ...query.patterns.flatMap((pattern) => ['--regexp', pattern]),
   ];
@@ -132,7 +136,8 @@ class BestMatches {
   offer(path: string, hit: Hit, mayShow: (path: string) => boolean): void {
     const match = { path, line: hit.line, text: '', exact: this.query.isExact(hit.text) };
     if ((this.worst && byRank(match, this.worst) > 0) || !mayShow(path)) return;
-    match.text = excerpt(hit);
+    // A copy, since a slice would keep its whole line in memory.
+    match.text = Buffer.from(excerpt(hit)).toString();
     if (this.kept.push(match) >= 2 * this.size) this.trim();
   }
 
