@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { InitializeParams, WatchDog } from 'vscode-languageserver';
+import { codeOf } from '../base/errors.ts';
+
+const PARENT_POLL_MS = 1000;
+/** Lets the messages that came just before the end of input be handled, `shutdown` among them. */
+const DRAIN_MS = 100;
+
+/** Says when the server should end. The library's own watchdog exits at once, which would leave commands running. */
+export class Lifetime implements WatchDog {
+  shutdownReceived = false;
+  exit: (code: number) => void = () => {};
+  /** Gives the exit code. */
+  readonly ended = new Promise<number>((resolve) => {
+    this.exit = resolve;
+  });
+
+  constructor(clientProcessId?: number) {
+    process.stdin.on('close', () => sleep(DRAIN_MS).then(() => this.clientGone()));
+    process.stdin.on('end', () => sleep(DRAIN_MS).then(() => this.clientGone()));
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.exit(0));
+    this.watch(clientProcessId);
+  }
+
+  initialize(params: InitializeParams): void {
+    this.watch(params.processId);
+  }
+
+  private clientGone(): void {
+    this.exit(this.shutdownReceived ? 0 : 1);
+  }
+
+  private watch(pid: unknown): void {
+    if (typeof pid !== 'number' || pid <= 0) return;
+    setInterval(() => {
+      try {
+        process.kill(pid, 0);
+      } catch (error) {
+        if (codeOf(error) === 'ESRCH') this.clientGone();
+      }
+    }, PARENT_POLL_MS).unref();
+  }
+}

@@ -1,0 +1,152 @@
+import type { Command } from 'vscode-languageserver';
+import type { ApprovalAnswer } from '../../../shared/events.ts';
+import type { PromptParams } from '../../../shared/methods.ts';
+import { Mode } from '../../../shared/settings.ts';
+import { listed, oneLine } from '../../../shared/text.ts';
+import { UsageError } from '../../base/errors.ts';
+import { promptFrom, words } from './arguments.ts';
+import type { Chat } from './chat.ts';
+import type { Parts } from './parts.ts';
+import type { TraceView } from './view.ts';
+
+/** Runs its one argument, a `PromptParams`. A rich client intercepts it. */
+export const FIX_COMMAND = 'handrail.fix';
+
+const MAX_CONVERSATIONS = 10;
+
+type Args = readonly unknown[];
+/** What it gives is shown to the user. */
+type Handler = (args: Args) => string | undefined | Promise<string | undefined>;
+
+/** The workspace commands. */
+export class Commands {
+  /** What a command without an argument listed. Code actions offer these until the next command. */
+  choices: Command[] = [];
+
+  readonly table = new Map<string, Handler>([
+    ['ask', (args) => this.ask(args)],
+    ['approve', (args) => this.decide('allow', args)],
+    ['always', (args) => this.decide('always', args)],
+    ['deny', (args) => this.decide('deny', args)],
+    ['cancel', () => (this.parts.service.cancel() ? undefined : 'Nothing is running.')],
+    ['undo', (args) => this.undo(words(args))],
+    ['model', (args) => this.model(words(args))],
+    ['mode', (args) => this.mode(words(args))],
+    ['consult', (args) => this.consult(args)],
+    ['resume', (args) => this.resume(words(args))],
+    ['new', () => this.startAfresh()],
+    ['trace', () => (this.view.shown ? void this.view.moveTo() : 'There is no run to show.')],
+    ['dismiss', () => (this.parts.service.busy ? 'A run is in progress.' : void this.view.clear())],
+    [FIX_COMMAND, (args) => this.send(this.prompt(args))],
+  ]);
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly view: TraceView,
+    private readonly chat: Chat,
+  ) {}
+
+  private prompt(args: Args): PromptParams {
+    return promptFrom(args, { roots: this.parts.service.roots, openFiles: this.parts.documents.openFiles() });
+  }
+
+  private async send(prompt: PromptParams): Promise<undefined> {
+    await this.chat.send(prompt);
+  }
+
+  private async ask(args: Args): Promise<undefined> {
+    const prompt = this.prompt(args);
+    if (!this.chat.steer(prompt)) await this.send(prompt);
+  }
+
+  private consult([model, ...rest]: Args): Promise<undefined> {
+    if (typeof model !== 'string' || !model || rest.length === 0) {
+      throw new UsageError('Name a model and the request, as in: consult "qwen3:14b" "why does this fail?".');
+    }
+    return this.send({ ...this.prompt(rest), model });
+  }
+
+  /** A code action passes `{id}`, so that a menu left open cannot answer a later question. */
+  private decide(decision: ApprovalAnswer['decision'], args: Args): string | undefined {
+    const { pending } = this.parts.approvals;
+    const id = (args[0] as { id?: unknown } | null | undefined)?.id;
+    if (!pending) return 'Nothing is waiting for approval.';
+    if (id !== undefined && id !== pending.approval.id) return 'That question is over; another one is waiting.';
+    if (decision === 'always' && !pending.approval.always) return 'This one can only be approved once.';
+    pending.answer({ decision, reason: words(args) || undefined });
+    return { allow: 'Approved.', always: 'Approved, and not asked again.', deny: 'Denied.' }[decision];
+  }
+
+  private async undo(path: string): Promise<string> {
+    const { service } = this.parts;
+    const { runId, restored, summary } = await service.undo({ root: this.chat.root(), path: path || undefined });
+    if (runId && !path) this.chat.undoable.delete(runId);
+    if (restored.length > 0) this.view.clear();
+    return oneLine(summary, 1000);
+  }
+
+  private async model(name: string): Promise<string> {
+    if (name) {
+      this.chat.model = name;
+      return `The model is now ${oneLine(name)}.`;
+    }
+    const { models, current } = await this.parts.service.models({ root: this.chat.root() });
+    if (models.length === 0) return 'No model is installed. Run: handrail models';
+    const names = models.map((model) => model.name);
+    this.offer(
+      'model',
+      models.map((model) => [`use ${model.name}${model.remote ? ' (remote)' : ''}`, model.name]),
+    );
+    return `The model is ${this.chat.model ?? current ?? 'not chosen'}. Pick one in the code actions: ${listed(names)}.`;
+  }
+
+  private mode(name: string): string {
+    if (!name) {
+      this.offer(
+        'mode',
+        Mode.options.map((mode) => [`switch to ${mode} mode`, mode]),
+      );
+      const current = this.chat.mode ?? this.parts.service.settings(this.chat.root()).mode;
+      return `The mode is ${current}. Pick one in the code actions: ${listed(Mode.options)}.`;
+    }
+    const mode = Mode.safeParse(name.toLowerCase()).data;
+    if (!mode) throw new UsageError(`Unknown mode "${oneLine(name)}". The modes are ${listed(Mode.options)}.`);
+    this.chat.mode = mode;
+    return `The mode is now ${mode}.`;
+  }
+
+  /** With no argument it takes the latest conversation, and offers the others. */
+  private async resume(wanted: string): Promise<string> {
+    const { service } = this.parts;
+    const root = this.chat.root();
+    const { conversations } = await service.conversations({ root });
+    const found =
+      conversations.find(({ id }) => id === wanted) ??
+      conversations.find(({ title }) => title.toLowerCase().includes(wanted.toLowerCase()));
+    if (!found)
+      return wanted ? `No conversation matches "${oneLine(wanted)}".` : 'This folder has no conversation yet.';
+    this.chat.conversations.set(root, found.id);
+    const { events } = await service.conversation({ root, conversationId: found.id });
+    if (!service.busy) this.view.replay(events.filter(({ runId }) => runId === events.at(-1)?.runId));
+    const others = wanted ? [] : conversations.slice(1, MAX_CONVERSATIONS);
+    this.offer(
+      'resume',
+      others.map(({ id, title }) => [`resume "${oneLine(title, 50)}"`, id]),
+    );
+    return `Resumed "${oneLine(found.title, 60)}".${others.length > 0 ? ' Older ones are in the code actions.' : ''}`;
+  }
+
+  private startAfresh(): string {
+    this.chat.conversations.delete(this.chat.root());
+    if (!this.parts.service.busy) this.view.clear();
+    return 'The next request starts a new conversation.';
+  }
+
+  private offer(command: string, choices: [title: string, value: string][]): void {
+    this.choices = choices.map(([title, value]) => ({
+      title: `Handrail: ${oneLine(title)}`,
+      command,
+      arguments: [value],
+    }));
+  }
+}

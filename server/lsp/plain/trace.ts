@@ -1,0 +1,117 @@
+import type { Event, EventOf, Result } from '../../../shared/events.ts';
+import { stepLine } from '../../../shared/steps.ts';
+import { oneLine, plain } from '../../../shared/text.ts';
+import { approvalLines, resultHeading } from '../wording.ts';
+
+const BRIEF_STEPS = 5;
+const BRIEF_LINES = 10;
+const FULL_LINES = 2000;
+
+function fenced(lines: readonly string[], language: string): string {
+  const text = lines.join('\n');
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function clipped(text: string, max: number): string[] {
+  const lines = plain(text).trim().split('\n');
+  return lines.length > max ? [...lines.slice(0, max), `… ${lines.length - max} more lines`] : lines;
+}
+
+/** One run, folded from its events into the text of a diagnostic and a hover. */
+export class Trace {
+  private readonly entries = new Map<string | number, string>();
+  private request = '';
+  private model = '';
+  private activity = '';
+  private checklist: string[] = [];
+  private approval: EventOf<'approval'> | undefined;
+  private result: Result | undefined;
+  /** The run cannot go on until the user saves a buffer. */
+  private saving = false;
+
+  /** `keys` name the editor's ways to act, where they are known. */
+  constructor(private readonly keys: { actions: string; hover: string; save: string }) {}
+
+  get waiting(): boolean {
+    return this.approval !== undefined || this.saving;
+  }
+
+  get needsAttention(): boolean {
+    return this.waiting || ['incomplete', 'blocked', 'failed', 'unverified'].includes(this.result?.status ?? '');
+  }
+
+  apply(event: Event): void {
+    switch (event.type) {
+      case 'start':
+        this.request = oneLine(event.text);
+        break;
+      case 'model':
+        this.model = oneLine(event.name) + (event.remote ? ' (remote)' : '');
+        break;
+      case 'activity':
+        this.saving = event.phase === 'saving';
+        this.activity = oneLine(event.text) + (this.saving ? this.keys.save : '');
+        break;
+      case 'step':
+        this.entries.set(event.id, stepLine(event));
+        this.settle();
+        break;
+      case 'notice':
+      case 'steer':
+        this.entries.set(this.entries.size, `${event.type === 'steer' ? '>' : '!'} ${oneLine(event.text, 300)}`);
+        break;
+      case 'checklist':
+        this.checklist = event.items.map(({ done, text }) => `[${done ? 'x' : ' '}] ${oneLine(text)}`);
+        break;
+      case 'approval':
+        this.settle();
+        this.approval = event;
+        break;
+      case 'decision':
+        this.approval = undefined;
+        break;
+      case 'result':
+        this.settle();
+        this.approval = undefined;
+        this.result = event;
+        break;
+    }
+  }
+
+  /** The latest steps, and what the user has to do or know. */
+  brief(): string {
+    const steps = [...this.entries.values()].slice(-BRIEF_STEPS);
+    const lines = [this.heading(), ...steps];
+    if (this.approval) {
+      lines.push(...approvalLines(this.approval, BRIEF_LINES));
+      lines.push(`Approve or deny: ${this.keys.actions}. See it all: ${this.keys.hover}.`);
+    } else if (this.result) lines.push(...clipped(this.result.summary, BRIEF_LINES));
+    else if (this.activity) lines.push(this.activity);
+    return lines.join('\n');
+  }
+
+  /** Markdown. Every word from a model or a file is inside a fence, so none of it becomes markup. */
+  full(): string {
+    const { approval, result } = this;
+    const steps = [this.heading(), `> ${this.request}`, ...this.entries.values(), ...this.checklist, this.activity];
+    return [
+      approval && fenced(approvalLines(approval, FULL_LINES), approval.diff ? 'diff' : 'text'),
+      fenced(steps.filter(Boolean), 'text'),
+      result && fenced(clipped(result.summary, FULL_LINES), 'text'),
+    ]
+      .filter(Boolean)
+      .join('\n\n');
+  }
+
+  private settle(): void {
+    this.activity = '';
+    this.saving = false;
+  }
+
+  private heading(): string {
+    const state = this.result ? resultHeading(this.result) : this.waiting ? 'waiting for you' : 'working';
+    return ['Handrail', state, this.model].filter(Boolean).join(' · ');
+  }
+}

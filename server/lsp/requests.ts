@@ -1,0 +1,69 @@
+import { type CancellationToken, ErrorCodes, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
+import type * as z from 'zod';
+import { type Method, type ParamsOf, Requests, type ResultOf } from '../../shared/methods.ts';
+import type { Service } from '../agent/service.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
+import { classify } from '../intent/classify.ts';
+import type { Turns } from './turns.ts';
+
+type Handlers = {
+  [M in Method]: (params: ParamsOf<M>, token: CancellationToken) => ResultOf<M> | Promise<ResultOf<M>>;
+};
+
+export function handlers(service: Service, turns: Turns): Handlers {
+  return {
+    'handrail/classify': ({ text }) => classify(text),
+    'handrail/prompt': (params, token) => {
+      const stop = new AbortController();
+      if (token.isCancellationRequested) stop.abort();
+      token.onCancellationRequested(() => stop.abort());
+      return turns.run(params, stop);
+    },
+    'handrail/steer': ({ text }) => ({ accepted: service.steer(text) }),
+    'handrail/cancel': () => ({ cancelled: service.cancel() }),
+    'handrail/warm': (params) => {
+      service.warm(params);
+      return null;
+    },
+    'handrail/settings': ({ root }) => service.settings(root),
+    'handrail/models': (params) => service.models(params),
+    'handrail/conversations': (params) => service.conversations(params),
+    'handrail/conversation': (params) => service.conversation(params),
+    'handrail/exportConversation': (params) => service.exportConversation(params),
+    'handrail/deleteConversation': (params) => service.deleteConversation(params),
+    'handrail/original': (params) => service.original(params),
+    'handrail/undo': (params) => service.undo(params),
+  };
+}
+
+export function isMethod(name: string): name is Method {
+  return Object.hasOwn(Requests, name);
+}
+
+/** Throws a `UsageError` that names each wrong field. */
+export function validated<T>(schema: z.ZodType<T>, given: unknown): T {
+  const parsed = schema.safeParse(given ?? {});
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${path.join('.') || 'params'}: ${message}`);
+  throw new UsageError(`${problems.join('; ')}.`);
+}
+
+export function responseError(error: unknown): ResponseError {
+  const code = error instanceof UsageError ? ErrorCodes.InvalidParams : LSPErrorCodes.RequestFailed;
+  return new ResponseError(code, messageOf(error));
+}
+
+export async function answer<M extends Method>(
+  table: Handlers,
+  method: M,
+  params: unknown,
+  token: CancellationToken,
+): Promise<ResultOf<M>> {
+  try {
+    return await table[method](validated<unknown>(Requests[method].params, params) as ParamsOf<M>, token);
+  } catch (error) {
+    throw responseError(error);
+  }
+}

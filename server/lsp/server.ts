@@ -1,0 +1,55 @@
+import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from 'vscode-jsonrpc/node';
+import {
+  type Connection,
+  createConnection,
+  ErrorCodes,
+  ResponseError,
+  type ResponseMessage,
+} from 'vscode-languageserver';
+import { messageOf } from '../base/errors.ts';
+import { Lifetime } from './lifetime.ts';
+import { isMethod } from './requests.ts';
+import { Session } from './session.ts';
+
+function connect(lifetime: Lifetime): Connection {
+  const reader = new StreamMessageReader(process.stdin);
+  const writer = new StreamMessageWriter(process.stdout);
+  reader.onError((cause) => {
+    const error = { code: ErrorCodes.ParseError, message: `Not a JSON-RPC message: ${cause.message}` };
+    const response: ResponseMessage = { jsonrpc: '2.0', id: null, error };
+    writer.write(response).catch(() => {});
+  });
+  return createConnection((logger) => createMessageConnection(reader, writer, logger), lifetime);
+}
+
+/** Serves one client on standard input and output. Gives the exit code, once every run has been cleaned up. */
+export async function serve(clientProcessId?: number): Promise<number> {
+  // A stray error must not take the user's run, or its clean-up, with it.
+  const report = (error: unknown): void => {
+    process.stderr.write(`handrail: ${error instanceof Error ? error.stack : messageOf(error)}\n`);
+  };
+  process.on('unhandledRejection', report).on('uncaughtException', report);
+
+  const lifetime = new Lifetime(clientProcessId);
+  const connection = connect(lifetime);
+  let session: Session | undefined;
+
+  connection.onInitialize((params) => {
+    if (session)
+      return new ResponseError(ErrorCodes.InvalidRequest, 'The server is already initialized.', { retry: false });
+    session = new Session(connection, params);
+    return session.description();
+  });
+  connection.onRequest((method, params, token) => {
+    if (!isMethod(method)) throw new ResponseError(ErrorCodes.MethodNotFound, `Unknown method "${method}".`);
+    if (!session) throw new ResponseError(ErrorCodes.ServerNotInitialized, 'Send "initialize" first.');
+    if (lifetime.shutdownReceived) throw new ResponseError(ErrorCodes.InvalidRequest, 'The server has shut down.');
+    return session.answer(method, params, token);
+  });
+  connection.onShutdown(() => session?.dispose());
+  connection.listen();
+
+  const code = await lifetime.ended;
+  await session?.dispose();
+  return code;
+}

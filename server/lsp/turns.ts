@@ -1,0 +1,60 @@
+import type { ProgressToken } from 'vscode-languageserver';
+import { type Event, type Result, UNSENT } from '../../shared/events.ts';
+import { EVENT_METHOD, type PromptParams } from '../../shared/methods.ts';
+import { oneLine } from '../../shared/text.ts';
+import type { Service } from '../agent/service.ts';
+import { messageOf } from '../base/errors.ts';
+import type { Approvals } from './approvals.ts';
+import type { Client } from './client.ts';
+import { Progress } from './progress.ts';
+import { statusLine } from './wording.ts';
+
+/** Runs prompts, and carries each one's events, progress and questions to the client. */
+export class Turns {
+  /** Hears every event that the client is sent. */
+  onEvent: (event: Event) => void = () => {};
+  private readonly running = new Map<Progress, AbortController>();
+  private started = 0;
+
+  constructor(
+    private readonly client: Client,
+    private readonly service: Service,
+    private readonly approvals: Approvals,
+  ) {}
+
+  async run(params: PromptParams, stop = new AbortController()): Promise<Result> {
+    const given = params.workDoneToken;
+    const progress = new Progress(this.client, given ?? this.newToken(), given !== undefined);
+    this.running.set(progress, stop);
+    try {
+      return await this.service.prompt(params, {
+        signal: stop.signal,
+        onEvent: (event) => this.relay(event, progress),
+        ask: (approval, signal) => this.approvals.ask(approval, signal),
+      });
+    } catch (error) {
+      progress.report(oneLine(messageOf(error)));
+      throw error;
+    } finally {
+      this.running.delete(progress);
+      progress.end();
+    }
+  }
+
+  cancel(token: ProgressToken): void {
+    for (const [progress, stop] of this.running) if (progress.token === token) stop.abort();
+  }
+
+  private newToken(): string {
+    // Helix drops progress while its prompt is open. With the token reused, the next run's end stops a stuck spinner.
+    return this.client.editor === 'helix' && this.running.size === 0 ? 'handrail' : `handrail-${++this.started}`;
+  }
+
+  private relay(event: Event, progress: Progress): void {
+    if (UNSENT.has(event.type)) return;
+    void this.client.notify(EVENT_METHOD, event);
+    const line = statusLine(event);
+    if (line) progress.report(line, event.type === 'activity' ? event.percent : undefined);
+    this.onEvent(event);
+  }
+}
