@@ -1,4 +1,4 @@
-import { Refusal } from '../base/errors.ts';
+import { missingFile } from '../workspace/edits/guards.ts';
 import { replaceOnce } from '../workspace/edits/replace.ts';
 import { changeResult, PATH } from './file-change.ts';
 import type { Tool } from './tool.ts';
@@ -45,10 +45,10 @@ export const editFile: Tool<{ path: string; old: string; new: string }> = {
   async run(args, { run, files, budget }) {
     const changed = await files.change(
       args.path,
-      (file) => {
+      async (file) => {
         if (file) return replaceOnce(run, file, args.old, args.new);
         if (args.old === '') return args.new;
-        throw new Refusal(`${args.path} does not exist. Nothing changed.`);
+        throw await missingFile(run, args.path);
       },
       { budget },
     );

@@ -8,6 +8,8 @@ import { firstChangedLine, unifiedDiff } from './edits/diff.ts';
 import { Freshness } from './edits/freshness.ts';
 import { checkContent } from './edits/guards.ts';
 import { checkWritable, type Rendered, render } from './edits/render.ts';
+import { tidy } from './edits/tidy.ts';
+import { withoutBom } from './encoding.ts';
 import { toLf } from './line-endings.ts';
 import { type Place, resolvePath } from './paths.ts';
 import { Checkpoints } from './recovery/checkpoints.ts';
@@ -84,10 +86,14 @@ export class Files {
     checkWritable(place, state);
     await this.freshness.require(path, current, options);
 
-    const wanted = await next(current);
     const before = current?.text ?? null;
-    const after = wanted === null || current ? wanted : toLf(wanted);
     const original = this.originals.has(path) ? (this.originals.get(path) ?? null) : before;
+    let wanted = await next(current);
+    if (wanted !== null && wanted !== original && (options.rewrite || !current)) {
+      wanted = await tidy(run, { path, text: wanted, before: current?.text });
+    }
+    // A new file keeps the line endings that it was given.
+    const after = wanted === null || current ? wanted : toLf(withoutBom(wanted));
     const warning = await checkContent(run, this.read, { path, original, before, after, rewrite: options.rewrite });
     const rendered = await render(path, state, wanted);
 

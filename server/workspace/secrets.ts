@@ -1,34 +1,19 @@
-import picomatch from 'picomatch';
-
+/** Regex sources, each for a whole file name. */
 const NAMES = [
-  '.env',
-  '.env.*',
-  '*.env',
-  '.envrc',
-  '.dev.vars',
-  '*.{pem,key,p8,p12,pfx,ppk,jks,keystore,kdbx,tfstate,tfstate.backup,tfvars}',
-  'id_{rsa,dsa,ecdsa,ed25519}',
-  'id_{rsa,dsa,ecdsa,ed25519}{_sk,.bak,.old}',
-  '*_{rsa,ecdsa,ed25519}',
-  '{.netrc,_netrc,.npmrc,.pypirc,.pgpass,.htpasswd,.git-credentials,.vault-token,.s3cfg,.my.cnf}',
-  '{credentials,secret,secrets,.credentials,.secrets}.{json,yml,yaml,toml,ini,xml}',
-  '{service-account,service_account,serviceaccount,client_secret}*.json',
-  '{.docker/config.json,.kube/config,kubeconfig}',
+  String.raw`\.env(?:[._-].*|rc)?|\.dev\.vars`,
+  String.raw`.*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(?:\.backup)?)`,
+  String.raw`id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-]\w*|\.bak|\.old)?|.*_(?:rsa|ecdsa|ed25519)`,
+  String.raw`[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|s3cfg|my\.cnf)|kubeconfig`,
+  String.raw`\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|ini|xml)|\.credentials|\.secrets?`,
+  String.raw`(?:service[-_]?account|client_secret).*\.json`,
 ];
-const FOLDERS = ['.ssh', '.aws', '.gnupg', '.azure', '.secrets'];
-
-/** Credentials, as globs over workspace-relative paths. Case does not matter. */
-export const SECRET_GLOBS: readonly string[] = [
-  ...NAMES.map((name) => `**/${name}`),
-  ...FOLDERS.map((name) => `**/${name}/**`),
-];
-
+const SECRET_NAME = new RegExp(`^(?:${NAMES.join('|')})$`, 'is');
+const SECRET_PLACE = /(?:^|\/)\.(?:(?:ssh|aws|gnupg|azure|secrets)(?:\/|$)|docker\/config\.json$|kube\/config$)/i;
 /** Committed on purpose, to show which variables exist. */
-const TEMPLATE = /(?:^|\/)(?:\.env(?:\.\w+)?\.(?:example|sample|template|dist)|(?:example|sample)\.env)$/i;
+const TEMPLATE = /^(?:\.env(?:\.\w+)?[._-](?:example|sample|template|dist)|(?:example|sample)\.env)$/i;
 
-let matches: picomatch.Matcher | undefined;
-
+/** Whether a workspace-relative path looks like credentials. It runs on every listed file, so it stays cheap. */
 export function isSecret(path: string): boolean {
-  matches ??= picomatch([...SECRET_GLOBS], { dot: true, nocase: true, flags: 'is' });
-  return matches(path) && !TEMPLATE.test(path);
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return SECRET_PLACE.test(path) || (SECRET_NAME.test(name) && !TEMPLATE.test(name));
 }

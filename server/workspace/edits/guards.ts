@@ -1,6 +1,12 @@
+import { listed, oneLine } from '../../../shared/text.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
+import { weakening } from '../checks/weakening.ts';
+import { nearMatches } from '../discovery/near.ts';
 import type { Files } from '../files.ts';
+import { elision, hollowed } from './elisions.ts';
+import { droppedExport } from './exports.ts';
+import { type SyntaxProblem, syntaxError } from './syntax.ts';
 
 /** A change that is about to be made. `null` stands for no file. */
 export interface Proposal {
@@ -12,11 +18,61 @@ export interface Proposal {
   rewrite?: boolean;
 }
 
-/** Refuses a change that would damage the file. May give a warning about one that it lets through. */
-export async function checkContent(_run: Run, _read: Files['read'], change: Proposal): Promise<string | undefined> {
-  const { path, before, after } = change;
-  if (before === after) {
-    throw new Refusal(before === null ? `${path} does not exist.` : `${path} already has that text. Nothing changed.`);
+function refuse(run: Run, name: string, problem: string, next: string): never {
+  run.emit({ type: 'guard', name, detail: problem });
+  throw new Refusal(`${problem}. Nothing changed. ${next}.`);
+}
+
+export async function missingFile(run: Run, path: string): Promise<Refusal> {
+  const { paths } = await nearMatches(run.root, path);
+  const next = paths.length > 0 ? `Did you mean ${paths.join(' or ')}?` : 'Check the path.';
+  return new Refusal(`${oneLine(path)} does not exist. Nothing changed. ${next}`);
+}
+
+function describe({ line, expected }: SyntaxProblem, text: string): string {
+  const source = oneLine(text.split('\n')[line - 1] ?? '', 80);
+  return `syntax error at line ${line}${expected ? ` (expected ${expected})` : ''}${source && `: ${source}`}`;
+}
+
+async function checkSyntax(run: Run, { path, before }: Proposal, after: string): Promise<string | undefined> {
+  const problem = await syntaxError(path, after);
+  if (!problem) return undefined;
+  if (before?.trim()) {
+    if (await syntaxError(path, before)) return undefined;
+    if (!problem.doubtful) refuse(run, 'syntax', `That would give ${path} a ${describe(problem, after)}`, 'Correct it');
   }
-  return undefined;
+  return `It ${problem.doubtful ? 'may have' : 'has'} a ${describe(problem, after)}`;
+}
+
+async function checkNothingLost(run: Run, { path, rewrite }: Proposal, before: string, after: string): Promise<void> {
+  const next = rewrite ? 'Write every line out, or use edit_file for a part' : 'Write every line out';
+  const line = elision(path, before, after);
+  if (line) refuse(run, 'placeholder', `"${oneLine(line, 80)}" is a placeholder, so text would be lost`, next);
+  if (!rewrite) return;
+  const emptied = /stub|protocol|abstract/i.test(run.request) ? [] : await hollowed(path, before, after);
+  if (emptied.length > 0) refuse(run, 'placeholder', `"..." is a placeholder for the body of ${listed(emptied)}`, next);
+  if (before.trim() && !after.trim() && !/\b(?:empty|clear|truncate|blank|wipe|remove|delete)/i.test(run.request)) {
+    refuse(run, 'emptied-file', `That would leave ${path} empty`, 'Send its whole new text');
+  }
+}
+
+/** Refuses a change that would do damage. May give a warning about one that it lets through. */
+export async function checkContent(run: Run, read: Files['read'], change: Proposal): Promise<string | undefined> {
+  const { path, original, before, after } = change;
+  if (before === null && after === null) throw await missingFile(run, path);
+  if (before === after) refuse(run, 'no-change', `${path} already has exactly that text`, 'Send something different');
+  // Going back to the user's own text is always allowed.
+  if (after === original) return undefined;
+
+  const { twin } = before === null ? await nearMatches(run.root, path) : {};
+  if (twin) refuse(run, 'twin-name', `${path} does not exist, but ${twin} does`, 'Use that path');
+  if (before !== null && after !== null) await checkNothingLost(run, change, before, after);
+  const warning = after === null ? undefined : await checkSyntax(run, change, after);
+  const weakened = original !== null && !run.asks.testChanges && weakening(path, original, after);
+  if (weakened) refuse(run, 'weakened-tests', `Refused: ${weakened}`, 'Fix the code instead');
+  if (before !== null && after !== null && change.rewrite) {
+    const lost = await droppedExport(run, read, { path, before, after });
+    if (lost) refuse(run, 'dropped-export', `That drops ${lost.name}, which ${lost.importer} imports`, 'Keep it');
+  }
+  return warning;
 }

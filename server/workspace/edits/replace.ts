@@ -1,9 +1,83 @@
+import { distance } from 'fastest-levenshtein';
+import { oneLine } from '../../../shared/text.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
 import type { TextFile } from '../files.ts';
+import { showFile } from '../show.ts';
+import { hasNumberedRows, sharesLine, withoutLineNumbers } from './line-numbers.ts';
+import { looseMatches, offsetsOf, replaceLoosely } from './loose-match.ts';
+import { lineAt } from './syntax.ts';
+import { refuseEscapedLines, withoutReasoning } from './tidy.ts';
 
-export function replaceOnce(_run: Run, { path, text }: TextFile, old: string, replacement: string): string {
+const MOST_PLACES = 8;
+const COMPARED_LINES = 6;
+const COMPARED_WIDTH = 120;
+const NEAREST_BUDGET = 1500;
+
+function ambiguous({ path, text }: TextFile, offsets: number[]): Refusal {
+  const lines = text.split('\n');
+  const places = offsets.slice(0, MOST_PLACES).map((offset) => {
+    const line = lineAt(text, offset);
+    const above = lines.slice(0, line - 1).findLast((row) => row.trim());
+    return `line ${line}: ${oneLine(lines[line - 1] ?? '', 60)}${above ? ` (after: ${oneLine(above, 60)})` : ''}`;
+  });
+  const heading = `old matches ${offsets.length} places in ${path}. Nothing changed. Add nearby lines to old and new.`;
+  return new Refusal([heading, ...places].join('\n'));
+}
+
+/** The first line, from 0, of the stretch of `lines` that is most like `wanted`. */
+function nearest(lines: string[], wanted: string[]): number {
+  const short = (line: string): string => line.trim().slice(0, COMPARED_WIDTH);
+  const [rows, compared] = [lines.map(short), wanted.slice(0, COMPARED_LINES).map(short)];
+  const likeness = (a: string, b = ''): number => (a ? 1 - distance(a, b) / Math.max(a.length, b.length) : 0);
+  const scores = rows.map((_, at) => compared.reduce((sum, line, i) => sum + likeness(line, rows[at + i]), 0));
+  return scores.reduce((best, score, at) => (score > (scores[best] ?? 0) ? at : best), 0);
+}
+
+function notFound(file: TextFile, old: string): Refusal {
+  const wanted = old.trim().split('\n');
+  const at = nearest(file.text.split('\n'), wanted);
+  const { text, shown } = showFile(file, { budget: NEAREST_BUDGET, from: at, to: at + wanted.length + 1 });
+  return new Refusal(`old was not found. Nothing changed. Copy it from the nearest real lines:\n${text}`, [shown]);
+}
+
+/** The edit without line numbers that were pasted into it. */
+function unnumbered(run: Run, { path, text }: TextFile, old: string, replacement: string): [string, string] {
   const at = text.indexOf(old);
-  if (at < 0 || text.includes(old, at + 1)) throw new Refusal(`old must match one place in ${path}. Nothing changed.`);
-  return text.slice(0, at) + replacement + text.slice(at + old.length);
+  const bareOld = at < 0 ? withoutLineNumbers(old) : undefined;
+  const bareNew =
+    hasNumberedRows(text) || (at >= 0 && hasNumberedRows(old)) ? undefined : withoutLineNumbers(replacement);
+  const fits = bareNew && (bareOld || bareNew.first === lineAt(text, Math.max(at, 0)) || sharesLine(bareNew.text, old));
+  if (bareOld || fits) run.emit({ type: 'guard', name: 'line-numbers', detail: path });
+  if (!fits) return [bareOld?.text ?? old, replacement];
+  // A numbered line comes with its indentation, which the file already has in front of `old`.
+  const indented = /^[ \t]+$/.test(text.slice(text.lastIndexOf('\n', at) + 1, Math.max(at, 0))) && /^\S/.test(old);
+  return [bareOld?.text ?? old, indented ? bareNew.text.trimStart() : bareNew.text];
+}
+
+/** The file's text with its one occurrence of `givenOld` replaced. */
+export async function replaceOnce(run: Run, file: TextFile, givenOld: string, givenNew: string): Promise<string> {
+  const { path, text } = file;
+  const lf = (part: string): string => part.replaceAll('\r\n', '\n');
+  const cleanNew = withoutReasoning(run, { path, text: lf(givenNew), before: text });
+  if (givenOld === '') {
+    if (text.trim() === '') return cleanNew;
+    throw new Refusal(`old is empty, and ${path} is not. Nothing changed. Put a line in old, and repeat it in new.`);
+  }
+  const [old, replacement] = unnumbered(run, file, lf(givenOld), cleanNew);
+  if (old.trim().includes('\n')) await refuseEscapedLines(run, { path, text: replacement, before: old });
+
+  const exact = old === '' ? [] : offsetsOf(text, old);
+  if (exact.length > 1) throw ambiguous(file, exact);
+  if (exact[0] !== undefined) return text.slice(0, exact[0]) + replacement + text.slice(exact[0] + old.length);
+
+  const loose = run.enabled('loose-edits') ? looseMatches(text, old) : [];
+  if (loose.length > 1)
+    throw ambiguous(
+      file,
+      loose.map(({ start }) => start),
+    );
+  if (!loose[0]) throw notFound(file, old);
+  run.emit({ type: 'guard', name: 'loose-edit', detail: path });
+  return replaceLoosely(text, loose[0], old, replacement);
 }

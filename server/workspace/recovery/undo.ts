@@ -32,8 +32,8 @@ function pending(manifest: Manifest, path: string | undefined): Entry[] {
   return manifest.files.filter((entry) => !entry.undone && !putBack(entry) && entry.path === (path ?? entry.path));
 }
 
-function findRun(root: string, runId?: string, path?: string): { store: Store; manifest: Manifest } | undefined {
-  for (const store of runId === undefined ? Store.all(root) : [new Store(root, runId)]) {
+function findRun(stores: Store[], path?: string): { store: Store; manifest: Manifest } | undefined {
+  for (const store of stores) {
     const manifest = store.load();
     if (!manifest) continue;
     const unreported = !path && !manifest.undone && manifest.commandChanges.length > 0;
@@ -106,7 +106,8 @@ export async function undo(root: string, params: UndoParams, editor: Editor): Pr
   const path = params.path === undefined ? undefined : relativePath(root, params.path);
   if (!dryRun) sweep(root);
   const result: UndoResult = { restored: [], conflicts: [], commandChanges: [], diff: '', summary: '' };
-  const found = findRun(root, runId, path);
+  const stores = runId === undefined ? Store.all(root) : [new Store(root, runId)];
+  const found = findRun(stores, path);
   if (!found)
     return { ...result, summary: `Nothing to undo${path ? ` for ${path}` : ''}${runId ? ` in run ${runId}` : ''}.` };
 
@@ -133,7 +134,11 @@ export async function undo(root: string, params: UndoParams, editor: Editor): Pr
   }
   Object.assign(result, { runId: store.runId, commandChanges: manifest.commandChanges });
   result.summary = summarize(result, unsaved, dryRun);
-  if (result.conflicts.length > 0) result.summary += `\nThe originals are in ${store.folder}.`;
+  if (result.conflicts.length > 0) {
+    const earlier = stores[stores.indexOf(store) + 1]?.runId;
+    result.summary += `\nThe originals are in ${store.folder}.`;
+    if (earlier) result.summary += `\nTo undo the run before this one: handrail undo --run ${earlier}`;
+  }
   if (dryRun) return result;
   try {
     store.save({ ...manifest, undone: manifest.undone || path === undefined });

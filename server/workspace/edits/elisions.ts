@@ -1,0 +1,60 @@
+import { flatten, outline } from './definitions.ts';
+
+const COMMENT = /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--|;+)(.*)|^([*[(<%]?\s*(?:\.\.\.|…)\s.*|[[(<][a-z .…]+[\])>])$/i;
+const ELLIPSIS = /^\W*(?:\.\.\.|…)|(?:\.\.\.|…)\W*$/;
+const PARTS =
+  'code|file|class|module|functions?|methods?|helpers?|imports?|implementations?|logic|lines|contents?|tests|cases|' +
+  'routes|handlers|definitions|fields|properties|rules|styles|sections?|config\\w*|settings|entries|document|body';
+const STAND_IN = new RegExp(
+  [
+    `^\\W*(?:(?:keep|leave|insert|the|all|your) ){0,3}(?:rest|remainder|remaining|existing|other|previous|original|unchanged)\\b(?: \\w+){0,3} (?:${PARTS})(?:\\W*$| (?:here|go|remain|stay|unchanged|omitted|follow|as |are |is ))`,
+    `\\b(?:${PARTS}|rest|everything else)\\b(?: \\w+){0,2} \\(?(?:unchanged|the same|as before|omitted|truncated)\\W*$`,
+    '^\\W*(?:(?:the )?same as (?:before|above)|as before|unchanged|no changes?(?: here| below| needed)?|and so on|etc|snip)\\W*$',
+    '\\bfor brevity\\b',
+  ].join('|'),
+  'i',
+);
+const HINT = /\b(?:rest|remain\w*|existing|others?|previous|original|unchanged|same|before|omitted|more)\b/i;
+
+/** `sure` needs no other evidence; `likely` counts when lines were lost as well. */
+function standIn(path: string, line: string): 'sure' | 'likely' | undefined {
+  const text = line.trim();
+  if (text.length > 200) return undefined;
+  if (text === '...' || text === '…') {
+    const isSyntax = /\.ya?ml$/i.test(path) || (/\.pyi?$/i.test(path) && line !== text);
+    return isSyntax ? undefined : 'likely';
+  }
+  const match = COMMENT.exec(text);
+  const comment = match?.[1] ?? match?.[2];
+  if (comment === undefined) return undefined;
+  if (!ELLIPSIS.test(comment)) return STAND_IN.test(comment) ? 'likely' : undefined;
+  if (STAND_IN.test(comment)) return 'sure';
+  return HINT.test(comment) || /^\W*(?:\.\.\.|…)/.test(comment) ? 'likely' : undefined;
+}
+
+/** A new line that stands in for text which the model did not write out. */
+export function elision(path: string, before: string, after: string): string | undefined {
+  const filled = (text: string): string[] => text.split('\n').filter((line) => line.trim());
+  const [old, now] = [filled(before), filled(after)];
+  const [known, kept] = [new Set(old.map((line) => line.trim())), new Set(now.map((line) => line.trim()))];
+  const lost = old.filter((line) => !kept.has(line.trim())).length;
+  const shrank = lost >= 2 && now.length < old.length;
+  return now.find((line) => {
+    const kind = known.has(line.trim()) ? undefined : standIn(path, line);
+    return kind === 'sure' || (kind === 'likely' && shrank);
+  });
+}
+
+/** The functions that had a body and are left with only `...` for one. */
+export async function hollowed(path: string, before: string, after: string): Promise<string[]> {
+  if (after.split('...').length <= before.split('...').length) return [];
+  const [old, now] = [await outline(path, before), await outline(path, after)];
+  const solid = (definitions = old?.definitions): Set<string> =>
+    new Set(
+      flatten(definitions ?? []).flatMap(({ name, kind, hollow }) => (kind === 'function' && !hollow ? name : [])),
+    );
+  const [had, has] = [solid(), solid(now?.definitions ?? [])];
+  return flatten(now?.definitions ?? [])
+    .filter(({ name, start, end }) => had.has(name) && !has.has(name) && after.slice(start, end).includes('...'))
+    .map(({ name }) => name);
+}
