@@ -51,7 +51,7 @@ export async function runTrial(task: Case, folder: string, setup: Setup): Promis
   };
   writeFiles(folder, { 'config/handrail/settings.json': JSON.stringify(settings) });
 
-  const [stdout, stderr] = [join(folder, 'events.json'), join(folder, 'errors.txt')];
+  const [stdout, stderr] = [join(folder, 'events.jsonl'), join(folder, 'errors.txt')];
   const { ms, timedOut } = await runProgram({
     argv: [process.execPath, setup.bin, 'run', '--json', '--', task.request],
     cwd: root,

@@ -1,5 +1,6 @@
 import type { Asks } from '../base/run.ts';
 import { smallTalk } from './chat.ts';
+import { continuesWork } from './follow-up.ts';
 import { questionsIn } from './question.ts';
 import { ENQUIRIES, HANDS_OFF } from './vocabulary/questions.ts';
 import {
@@ -158,7 +159,7 @@ function onlyFixesCheck(clauses: readonly Clause[]): boolean {
 /** What a task asks for. Each answer leans to the side on which a run is harder to call finished. */
 export function readAsks(text: string): Asks {
   const clauses = clausesOf(text);
-  const change = wantsChange(text, clauses);
+  const change = continuesWork(text) || wantsChange(text, clauses);
   const testChanges = change && wantsTestChanges(clauses);
   return { change, testChanges, fixCheck: change && !testChanges && onlyFixesCheck(clauses) };
 }

@@ -5,6 +5,8 @@ export interface Claims {
   success: boolean;
   /** It says that it made an edit, or is about to. */
   edit: boolean;
+  /** The last edit that it speaks of is still to come. */
+  pending: boolean;
   /** It ends by asking for something that it needs. */
   question: boolean;
 }
@@ -25,12 +27,17 @@ const SUCCESS = new RegExp(
     '^(?:all |task |bug |problem )?(?:done|fixed|solved|resolved|completed?)\\b',
   ].join('|'),
 );
-const EDITING = new RegExp(
+const ANNOUNCED = new RegExp(
+  [
+    `\\b(?:ill|i will|we will|let me|lets|(?:im|i am) (?:now )?(?:going|about) to|(?:i|we) need to) ${ADVERBS}${EDIT}\\b`,
+    `^${ADVERBS}(?:fix|updat|chang|edit|apply|add|creat)ing (?:the|it|a|this)\\b`,
+  ].join('|'),
+);
+const MADE = new RegExp(
   [
     `\\b(?:i|ive|we|weve) (?:have )?${ADVERBS}${EDITED}\\b`,
     `\\b(?:has|have) ${ADVERBS}been ${ADVERBS}${EDITED}\\b`,
-    `\\b(?:ill|i will|we will|let me|lets|(?:im|i am) (?:now )?(?:going|about) to|(?:i|we) need to) ${ADVERBS}${EDIT}\\b`,
-    `^${ADVERBS}(?:${EDITED}|(?:fix|updat|chang|edit|apply|add|creat)ing (?:the|it|a|this))\\b`,
+    `^${ADVERBS}${EDITED}\\b`,
     '\\b(?:here is|heres|below is) the (?:fix|(?:fixed|updated|corrected|modified|revised) )',
   ].join('|'),
 );
@@ -63,10 +70,14 @@ export function readClaims(reply: string): Claims {
   const asked = ending.findLastIndex((sentence) => isQuestion(sentence) || NEED.test(sentence));
   const answeredItself = ending
     .slice(asked + 1)
-    .some((sentence) => sentence.length > 80 || states(sentence, SUCCESS) || states(sentence, EDITING));
+    .some((sentence) => sentence.length > 80 || [SUCCESS, MADE, ANNOUNCED].some((claim) => states(sentence, claim)));
+  const [announced = -1, made = -1] = [ANNOUNCED, MADE].map((claim) =>
+    statements.findLastIndex((sentence) => states(sentence, claim)),
+  );
   return {
     success: statements.some((sentence) => states(sentence, SUCCESS)),
-    edit: statements.some((sentence) => states(sentence, EDITING)),
+    edit: announced >= 0 || made >= 0,
+    pending: announced >= 0 && announced >= made,
     question: asked >= 0 && !answeredItself,
   };
 }

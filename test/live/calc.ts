@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from '../../server/base/errors.ts';
-import { numberFlag, parse } from '../../server/cli/args.ts';
+import { parse } from '../../server/cli/args.ts';
+import { countFlag } from '../../server/cli/eval-live.ts';
 import { PASSED, repairCase } from '../../server/eval/case.ts';
 import { printedEvents, runTrial } from '../../server/eval/trial.ts';
 import { duration, oneLine } from '../../shared/text.ts';
@@ -44,12 +45,12 @@ await script(async (argv, signal) => {
   if (!flags) return 0;
   const { host = process.env.HANDRAIL_HOST, model = process.env.HANDRAIL_MODEL } = flags;
   if (!host || !model) throw new UsageError(`Name a model server and a model.\n\n${HELP}`);
-  const runs = numberFlag('runs', flags.runs) || 5;
+  const runs = countFlag('runs', flags.runs, 5);
   const bin = fileURLToPath(new URL('../../dist/handrail.js', import.meta.url));
   const setup = {
     bin,
     settings: { host, model },
-    seconds: numberFlag('time-limit', flags['time-limit']) || 600,
+    seconds: countFlag('time-limit', flags['time-limit'], 600),
     anyCommand: false,
     signal,
   };
@@ -60,7 +61,7 @@ await script(async (argv, signal) => {
     const folder = join(base, `run-${run}`);
     console.log(`Run ${run} of ${runs}, in ${folder}`);
     const outcome = await runTrial(task, folder, setup);
-    for (const line of printedEvents(join(folder, 'events.json')).map(trace))
+    for (const line of printedEvents(join(folder, 'events.jsonl')).map(trace))
       if (line) console.log(`  ${oneLine(line)}`);
     console.log(`  ${outcome.status}; the test ${outcome.solved ? 'passes' : 'fails'}; ${duration(outcome.ms)}`);
     outcomes.push(outcome);

@@ -14,7 +14,7 @@ const Task = z.object({
 });
 type Task = z.infer<typeof Task>;
 
-export const SPLITS = ['tuning', 'held-out', 'all'] as const;
+const SPLITS = ['tuning', 'held-out', 'all'] as const;
 
 export interface Draw {
   split: (typeof SPLITS)[number];
@@ -22,6 +22,12 @@ export interface Draw {
   count: number;
   /** Leave each function's documentation in the broken file. */
   docstrings: boolean;
+}
+
+export function splitNamed(name: string): Draw['split'] {
+  const split = SPLITS.find((one) => one === name);
+  if (!split) throw new UsageError(`There is no split "${name}". The splits are ${SPLITS.join(', ')}.`);
+  return split;
 }
 
 function javascript(program: string, test: string): Pick<Repair, 'sources' | 'tests' | 'check'> {

@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+
+/**
+ * How each agent is set up and started. Each takes { task, url, model, window, peers, tools, settings } and gives
+ * { argv, env, home }, where `home` holds files for its home folder. All keep their own default prompts and sampling.
+ */
+export const AGENTS = {
+  handrail: ({ task, url, model, window, tools, settings }) => ({
+    argv: ['node', join(tools, 'dist/handrail.js'), 'run', '--json', '--yes', '--', task.request],
+    home: {
+      '.config/handrail/settings.json': JSON.stringify({ ...settings, host: url, model, contextTokens: window }),
+    },
+  }),
+
+  pi: ({ task, url, model, window, peers }) => {
+    // Ollama's /v1 knows neither the developer role nor max_completion_tokens.
+    const compat = { supportsDeveloperRole: false, supportsReasoningEffort: false, maxTokensField: 'max_tokens' };
+    const local = {
+      baseUrl: `${url}/v1`,
+      api: 'openai-completions',
+      apiKey: 'none',
+      compat,
+      models: [{ id: model, contextWindow: window }],
+    };
+    return {
+      argv: [
+        'node',
+        join(peers, 'pi/node_modules/.bin/pi'),
+        '--provider',
+        'local',
+        '--model',
+        model,
+        '-p',
+        task.request,
+      ],
+      env: { PI_OFFLINE: '1', PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1' },
+      home: { '.pi/agent/models.json': JSON.stringify({ providers: { local } }) },
+    };
+  },
+
+  aider: ({ task, url, model, window, peers }) => {
+    const name = `ollama_chat/${model}`;
+    const metadata = {
+      max_input_tokens: window,
+      max_tokens: window,
+      input_cost_per_token: 0,
+      output_cost_per_token: 0,
+      litellm_provider: 'ollama_chat',
+      mode: 'chat',
+    };
+    return {
+      argv: [
+        ...[
+          join(peers, 'aider/bin/aider'),
+          '--model',
+          name,
+          '--yes-always',
+          '--no-git',
+          '--no-pretty',
+          '--no-detect-urls',
+        ],
+        ...['--no-analytics', '--no-check-update', '--no-show-release-notes', '--no-show-model-warnings'],
+        ...['--auto-test', '--test-cmd', task.check, '--read', testFile(task), '--message', task.request],
+        ...Object.keys(task.sources),
+      ],
+      env: { OLLAMA_API_BASE: url, LITELLM_LOCAL_MODEL_COST_MAP: 'True' },
+      home: {
+        '.aider.model.metadata.json': JSON.stringify({ [name]: metadata }),
+        // Left alone, Aider sizes the window for each request, and Ollama reloads the model every time.
+        '.aider.model.settings.yml': JSON.stringify([
+          { name: 'aider/extra_params', extra_params: { num_ctx: window } },
+        ]),
+      },
+    };
+  },
+
+  'one-shot': ({ task, url, model, window, tools }) => ({
+    argv: [
+      'node',
+      join(tools, 'one-shot.mjs'),
+      url,
+      model,
+      String(window),
+      task.request,
+      Object.keys(task.sources)[0],
+      testFile(task),
+    ],
+  }),
+};
+
+function testFile(task) {
+  return Object.keys(task.tests).find((name) => name.includes('test'));
+}
