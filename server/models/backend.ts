@@ -1,5 +1,6 @@
 import type { Call, Usage } from '../../shared/events.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { Failure } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import type { ChatRequest, ModelInfo, Progress, ReplyEnd } from './model.ts';
 
@@ -59,4 +60,8 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
 export function stringsOf(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsOf) : [];
+}
+
+export function notLocal(name: string): Failure {
+  return new Failure(`The project's settings name ${name}, which runs elsewhere. To use it, name it yourself.`);
 }

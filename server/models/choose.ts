@@ -6,6 +6,15 @@ export interface Candidate extends ModelSummary {
   tools?: boolean;
 }
 
+interface Suggestion {
+  ollama: string;
+  gguf: string;
+  /** Of the GGUF file, roughly. */
+  bytes: number;
+  /** The least that a machine should have. */
+  memory: number;
+}
+
 const SCALES: Record<string, number> = { m: 1e6, b: 1e9, t: 1e12 };
 
 /** The count in a name such as `qwen3-30b-a3b` or `8x7B`, or in a size such as `134.5M`. */
@@ -17,7 +26,7 @@ export function parametersIn(text: string): number | undefined {
   return counts.length ? Math.max(...counts) : undefined;
 }
 
-export function isChatModel(name: string): boolean {
+function isChatModel(name: string): boolean {
   return !/embed|rerank|minilm|bert\b|\bbge-|whisper|\btts\b/i.test(name);
 }
 
@@ -41,4 +50,24 @@ export function rank<T extends Candidate>(models: readonly T[], memory: number):
       const [first, second] = [merits(a), merits(b)];
       return second.map((merit, index) => merit - (first[index] ?? 0)).find(Boolean) ?? 0;
     });
+}
+
+/** Where a name such as `gpt-oss:120b-cloud` sends prompts. */
+export function cloudHost(name: string): string | undefined {
+  return /[:-]cloud(:latest)?$/i.test(name.trim()) ? 'ollama.com' : undefined;
+}
+
+const GB = 1e9;
+
+function suggestion(size: string, bytes: number, memory: number): Suggestion {
+  const gguf = `hf:unsloth/Qwen3.5-${size}-GGUF/Qwen3.5-${size}-Q4_K_M.gguf`;
+  return { ollama: `qwen3.5:${size.toLowerCase()}`, gguf, bytes, memory };
+}
+
+const SMALLEST = suggestion('2B', 1.3 * GB, 0);
+export const SUGGESTIONS = [suggestion('9B', 5.7 * GB, 30 * GB), suggestion('4B', 2.7 * GB, 7.5 * GB), SMALLEST];
+
+/** The model to offer on a machine that has none. */
+export function suggestedModel(memory: number): Suggestion {
+  return SUGGESTIONS.find((model) => memory >= model.memory) ?? SMALLEST;
 }

@@ -1,30 +1,58 @@
 import type { ModelSummary } from '../../shared/methods.ts';
 import type { Settings } from '../../shared/settings.ts';
-import { addressOf } from './address.ts';
-import type { ConnectOptions } from './backend.ts';
+import type { Backend, ConnectOptions } from './backend.ts';
 import type { Model } from './model.ts';
 import { installedModels, pickModel } from './ollama/catalog.ts';
-import { ollamaServer } from './ollama/client.ts';
 import { connectOllama } from './ollama/connect.ts';
+import { route } from './route.ts';
 import { supervise } from './supervise.ts';
 
 export type { ConnectOptions };
 
-/** Rejects with a `Failure` that names the remedy, or a `Denial` if a download was declined. */
-export async function connect(options: ConnectOptions): Promise<Model> {
-  const { settings } = options;
-  return supervise(await connectOllama(ollamaServer(addressOf(settings), settings), options), settings);
+interface Listing {
+  models: ModelSummary[];
+  current?: string;
 }
 
-export async function listModels(
-  settings: Settings,
-  signal: AbortSignal,
-): Promise<{ models: ModelSummary[]; current?: string }> {
-  const server = ollamaServer(addressOf(settings), settings);
-  const installed = await installedModels(server, signal);
-  const current = settings.model ?? (await pickModel(server, installed, signal))?.name;
-  return { models: installed.map(({ remoteHost: _, ...model }) => model), current };
+let embedded: typeof import('./embedded/connect.ts') | undefined;
+
+/** Rejects with a `Failure` that names the remedy, or a `Denial` if a download was declined. */
+export async function connect(options: ConnectOptions): Promise<Model> {
+  const backend = await route<Backend>(options.settings, {
+    ollama: (server) => connectOllama(server, options),
+    openai: async (server) => (await import('./openai/connect.ts')).connectOpenAi(server, options),
+    async embedded() {
+      embedded = await import('./embedded/connect.ts');
+      return embedded.connectEmbedded(options);
+    },
+  });
+  return supervise(backend, options.settings);
+}
+
+export async function listModels(settings: Settings, signal: AbortSignal): Promise<Listing> {
+  const { models, current } = await route<Listing>(settings, {
+    async ollama(server) {
+      const models = await installedModels(server, signal);
+      return { models, current: settings.model ?? (await pickModel(server, models, signal))?.name };
+    },
+    async openai(server) {
+      const { pickServed, servedModels } = await import('./openai/catalog.ts');
+      const models = await servedModels(server, signal);
+      return { models, current: settings.model ?? pickServed(models)?.name };
+    },
+    async embedded() {
+      const { defaultModel, downloadedModels } = await import('./embedded/store.ts');
+      const models = downloadedModels();
+      return { models, current: settings.model ?? (models.length ? defaultModel() : undefined) };
+    },
+  });
+  return {
+    models: models.map(({ name, parameters, bytes, remote }) => ({ name, parameters, bytes, remote })),
+    current,
+  };
 }
 
 /** Ends the embedded engine, if it runs. */
-export async function shutDownModels(): Promise<void> {}
+export async function shutDownModels(): Promise<void> {
+  await embedded?.stopEngine();
+}

@@ -12,8 +12,15 @@ const RETRIES = 3;
 const MAX_WAIT_MS = 60_000;
 const BUSY = new Set([408, 429, 502, 503, 504]);
 
-/** Nothing answered. */
-export class Unreachable extends Failure {}
+export class Unreachable extends Failure {
+  /** `absent`: nothing listens there, as opposed to a server that dropped the connection. */
+  constructor(
+    message: string,
+    readonly absent: boolean,
+  ) {
+    super(message);
+  }
+}
 
 /** The server answered with an error. `detail` is its own wording. */
 export class Rejected extends Failure {
@@ -56,13 +63,16 @@ function waitBefore(retry: number, retryAfter = ''): number {
  * redirect to another machine.
  */
 export class Server {
+  readonly address: Address;
   private readonly key: string | undefined;
 
   constructor(
-    readonly address: Address,
+    private readonly backend: 'ollama' | 'openai',
+    address: Address,
     private readonly settings: Settings,
-    private readonly remedy: string,
   ) {
+    const bare = backend === 'openai' && new URL(address.url).pathname === '/';
+    this.address = bare ? { ...address, url: `${address.url}/v1` } : address;
     this.key = process.env[settings.apiKeyEnv]?.trim() || undefined;
   }
 
@@ -130,7 +140,9 @@ export class Server {
     } catch (error) {
       signal.throwIfAborted();
       const cause = codeOf(error) ?? oneLine(messageOf(error));
-      throw new Unreachable(`Cannot reach the model server at ${this.address.url} (${cause}). ${this.remedy}`);
+      const start = this.backend === 'ollama' ? 'Start Ollama with "ollama serve"' : 'Start it';
+      const message = `Cannot reach the model server at ${this.address.url} (${cause}). ${start}, or correct the host.`;
+      throw new Unreachable(message, (error as NodeJS.ErrnoException).syscall === 'connect');
     }
   }
 }

@@ -34,6 +34,7 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
       const end = take(piece);
       if (end) return { end };
     }
+    signal.throwIfAborted();
     if (draft.stutters) return { end: 'degenerate' };
     throw new Failure(
       `The reply of ${backend.info.name} was cut short: the model server closed the stream. See its log (it may be out of memory), then try again.`,

@@ -3,13 +3,19 @@ const STRIDES = [128, 512, 2048] as const;
 const WINDOW = 16;
 const LONGEST = 2048 * WINDOW;
 
-const FILLER = /\\[nrt]|\b(?:null|nil|none|nan|true|false|0x[\da-f]+|\d+[a-z]{1,2})\b/gi;
+const LITERALS = /\b(?:null|nil|none|nan|true|false|0x[\da-f]+|\d+[a-z]{1,2})\b/gi;
+
+/** Whether `unit` has only literals and punctuation. It may begin in mid-word, so it is first turned to a gap. */
+function isData(unit: string): boolean {
+  const gap = Math.max(unit.search(/[\s,\\]/), 0);
+  const turned = unit.slice(gap) + unit.slice(0, gap);
+  return !/\p{L}/u.test(turned.replace(/\\[nrt]/g, ' ').replace(LITERALS, ''));
+}
 
 /** How many characters of `unit`, over and over, make a loop. */
 function limitFor(unit: string, code: boolean): number {
   if (unit.length === 1 || !unit.replaceAll('\\n', '').trim()) return 1000;
-  const data = !/\p{L}/u.test(unit.replace(FILLER, ''));
-  if (data) return /[\n\]}]|\\n/.test(unit) ? 24_000 : 6000;
+  if (isData(unit)) return /[\n\]}]|\\n/.test(unit) ? 24_000 : 6000;
   const long = unit.length >= 200;
   return code ? Math.max(1500, unit.length * (long ? 6 : 16)) : Math.max(500, unit.length * (long ? 4 : 6));
 }

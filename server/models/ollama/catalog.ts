@@ -1,5 +1,5 @@
 import type { ModelResponse, ShowResponse } from 'ollama/browser';
-import { type Candidate, memoryBytes, parametersIn, rank } from '../choose.ts';
+import { type Candidate, cloudHost, memoryBytes, parametersIn, rank } from '../choose.ts';
 import { Rejected, type Server } from '../server.ts';
 import { clientFor } from './client.ts';
 
@@ -19,11 +19,6 @@ export interface Described extends Installed {
   maxContext?: number;
   /** It was imported with no chat template, so it sees bare text. */
   untemplated: boolean;
-}
-
-/** Where a name such as `gpt-oss:120b-cloud` sends prompts. */
-export function cloudHost(name: string): string | undefined {
-  return /[:-]cloud(:latest)?$/i.test(name.trim()) ? 'ollama.com' : undefined;
 }
 
 export function sameModel(a: string, b: string): boolean {

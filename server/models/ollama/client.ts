@@ -1,11 +1,5 @@
 import { Ollama } from 'ollama/browser';
-import type { Settings } from '../../../shared/settings.ts';
-import type { Address } from '../address.ts';
-import { Server } from '../server.ts';
-
-export function ollamaServer(address: Address, settings: Settings): Server {
-  return new Server(address, settings, 'Start Ollama with "ollama serve", or correct the host.');
-}
+import type { Server } from '../server.ts';
 
 /** A client for one request. Its own `abort` does nothing before the first byte, so our signal goes with the fetch. */
 export function clientFor(server: Server, signal: AbortSignal): Ollama {

@@ -1,13 +1,14 @@
+import type { Settings } from '../../../shared/settings.ts';
 import { listed } from '../../../shared/text.ts';
 import { Failure } from '../../base/errors.ts';
-import type { Backend, ConnectOptions } from '../backend.ts';
-import { parametersIn } from '../choose.ts';
+import { type Backend, type ConnectOptions, notLocal } from '../backend.ts';
+import { cloudHost, parametersIn } from '../choose.ts';
 import type { ModelInfo } from '../model.ts';
 import { Rejected, type Server } from '../server.ts';
-import { cloudHost, type Described, describe, installedModels, pickModel, sameModel } from './catalog.ts';
+import { type Described, describe, installedModels, pickModel, sameModel } from './catalog.ts';
 import { generate } from './chat.ts';
 
-async function findModel(server: Server, { settings, signal, localOnly }: ConnectOptions): Promise<Described> {
+export async function findModel(server: Server, { settings, signal, localOnly }: ConnectOptions): Promise<Described> {
   const { url } = server.address;
   const installed = await installedModels(server, signal);
   const name = settings.model;
@@ -19,24 +20,19 @@ async function findModel(server: Server, { settings, signal, localOnly }: Connec
   const remoteHost = cloudHost(name);
   const unlisted = { name, parameters: parametersIn(name), remote: remoteHost !== undefined, remoteHost };
   const listing = installed.find((model) => sameModel(model.name, name)) ?? unlisted;
-  const refusal = new Failure(
-    `The project's settings name ${name}, which runs elsewhere. To use it, name it yourself.`,
-  );
-  if (localOnly && listing.remote) throw refusal;
+  if (localOnly && listing.remote) throw notLocal(name);
   const model = await describe(server, { ...listing, name }, signal).catch((error) => {
     if (!(error instanceof Rejected && error.status === 404)) throw error;
     const others = installed.length ? `, or choose from: ${listed(installed.map((other) => other.name))}` : '';
     throw new Failure(`The model ${name} was not found at ${url}. Get it with "ollama pull ${name}"${others}.`);
   });
-  if (localOnly && model.remote) throw refusal;
+  if (localOnly && model.remote) throw notLocal(name);
   if (!model.chats) throw new Failure(`The model ${name} cannot chat. Choose another from "handrail models".`);
   return model;
 }
 
-export async function connectOllama(server: Server, options: ConnectOptions): Promise<Backend> {
-  const { settings } = options;
-  const model = await findModel(server, options);
-  const info: ModelInfo = {
+export function infoOf(server: Server, model: Described, settings: Settings): ModelInfo {
+  return {
     name: model.name,
     backend: 'ollama',
     remote: model.remoteHost ?? (server.address.remote ? server.address.url : undefined),
@@ -46,5 +42,9 @@ export async function connectOllama(server: Server, options: ConnectOptions): Pr
     tools: model.tools === true,
     thinking: model.thinking,
   };
-  return { info, generate: (generation) => generate(server, info, settings, generation) };
+}
+
+export async function connectOllama(server: Server, options: ConnectOptions): Promise<Backend> {
+  const info = infoOf(server, await findModel(server, options), options.settings);
+  return { info, generate: (generation) => generate(server, info, options.settings, generation) };
 }

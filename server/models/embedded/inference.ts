@@ -1,0 +1,109 @@
+import { availableParallelism } from 'node:os';
+import type { Generation, Piece } from '../backend.ts';
+import type { ModelInfo } from '../model.ts';
+import { openAiMessages } from '../openai/messages.ts';
+import { type LlamaModel, loadLibrary, type Sequence } from './library.ts';
+
+/** Enough to cover the opening of a reply, which templates render differently once the reply is history. */
+const TAIL_TOKENS = 8;
+const CLOSE_THINK = '</think>';
+
+export interface EngineOptions {
+  folder: string;
+  file: string;
+  contextTokens: number;
+}
+
+export type Facts = Pick<ModelInfo, 'parameters' | 'contextTokens' | 'tools' | 'thinking'>;
+
+function chatMl({ messages }: Generation): string {
+  return `${messages.map(({ role, content }) => `<|im_start|>${role}\n${content}<|im_end|>\n`).join('')}<|im_start|>assistant\n`;
+}
+
+/** A loaded model. It keeps the last prompt's state, so only what follows the common prefix is read again. */
+export class Inference {
+  private constructor(
+    readonly facts: Facts,
+    private readonly model: LlamaModel,
+    private readonly sequence: Sequence,
+    private readonly render: (generation: Generation) => string,
+    /** Tokens read between two chances to cancel. */
+    private readonly batch: number,
+  ) {}
+
+  static async load({ folder, file, contextTokens }: EngineOptions): Promise<Inference> {
+    const { getLlama, Template } = await loadLibrary(folder);
+    const llama = await getLlama({ build: 'never', skipDownload: true, progressLogs: false, logLevel: 'error' });
+    const model = await llama.loadModel({ modelPath: file });
+    const max = Math.min(contextTokens, model.trainContextSize);
+    // Its default is at least four threads, which crawls on fewer cores.
+    const threads = Math.min(llama.cpuMathCores, availableParallelism());
+    const context = await model.createContext({ contextSize: { min: Math.min(max, 4096), max }, threads });
+    const sequence = context.getSequence({ checkpoints: { max: 8 } });
+    const source = model.fileInfo.metadata.tokenizer?.chat_template ?? '';
+    const template = source ? new Template(source) : undefined;
+    const render = (generation: Generation): string =>
+      template?.render({
+        messages: openAiMessages(generation.messages, (args) => args),
+        ...(generation.tools.length > 0 && {
+          tools: generation.tools.map((tool) => ({ type: 'function', function: tool })),
+        }),
+        add_generation_prompt: true,
+        enable_thinking: generation.think,
+        bos_token: model.tokens.bosString ?? '',
+        eos_token: model.tokens.eosString ?? '',
+      }) ?? chatMl(generation);
+    const facts = {
+      parameters: model.fileInsights.totalParameters,
+      contextTokens: Math.min(max, sequence.contextSize),
+      tools: /\btools\b/.test(source),
+      thinking: /enable_thinking|<think>/.test(source),
+    };
+    return new Inference(facts, model, sequence, render, llama.gpu ? 512 : 128);
+  }
+
+  /** Tool calls come out as text, in the model's own format. */
+  async *generate(generation: Generation): AsyncGenerator<Piece> {
+    const { signal, temperature } = generation;
+    const text = this.render(generation);
+    const prompt = this.tokenize(text);
+    const room = Math.min(generation.maxTokens, this.facts.contextTokens - prompt.length - 1);
+    if (room < 1) return yield { end: 'overflow' };
+    await this.read(prompt.slice(0, -TAIL_TOKENS), signal);
+
+    const output: number[] = [];
+    let sent = 0;
+    let thinking = text.trimEnd().endsWith('<think>');
+    for await (const token of this.sequence.evaluate(prompt.slice(-TAIL_TOKENS), { temperature })) {
+      signal.throwIfAborted();
+      output.push(token);
+      const delta = this.model.detokenize(output.slice(sent), true, output.slice(Math.max(sent - 3, 0), sent));
+      // A character can take up to four tokens.
+      if (!delta.endsWith('\ufffd') || output.length - sent >= 4) {
+        const marker = delta === CLOSE_THINK || (delta === '<think>' && sent === 0);
+        if (marker && (thinking || sent === 0)) thinking = delta !== CLOSE_THINK;
+        else yield { phase: thinking ? 'thinking' : 'text', delta };
+        sent = output.length;
+      }
+      if (output.length >= room) break;
+    }
+    const usage = { promptTokens: prompt.length, outputTokens: output.length };
+    yield { end: output.length >= room ? 'length' : 'stop', usage };
+  }
+
+  private tokenize(text: string): number[] {
+    const { bos, shouldPrependBosToken } = this.model.tokens;
+    const tokens = this.model.tokenize(text, true);
+    return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
+  }
+
+  private async read(tokens: number[], signal: AbortSignal): Promise<void> {
+    await this.sequence.adaptStateToTokens(tokens, false);
+    for (let at = this.sequence.nextTokenIndex; at < tokens.length; at += this.batch) {
+      signal.throwIfAborted();
+      await this.sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(at, at + this.batch));
+      // A hybrid model can go back only to a checkpoint.
+      await this.sequence.takeCheckpoint();
+    }
+  }
+}

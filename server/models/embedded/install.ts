@@ -1,0 +1,84 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Settings } from '../../../shared/settings.ts';
+import { oneLine } from '../../../shared/text.ts';
+import { codeOf, Failure, messageOf } from '../../base/errors.ts';
+import { dataFolder } from '../../base/folders.ts';
+
+export const ENGINE_VERSION = '3.21.1';
+const JINJA_VERSION = '0.5.13';
+
+const BINARIES = new Map([
+  ['darwin-arm64', 'mac-arm64-metal'],
+  ['darwin-x64', 'mac-x64'],
+  ['linux-arm64', 'linux-arm64'],
+  ['linux-x64', 'linux-x64'],
+  ['win32-arm64', 'win-arm64'],
+  ['win32-x64', 'win-x64'],
+]);
+
+/** Without `--omit=optional`, npm takes the binaries for every kind of GPU. */
+const NPM_INSTALL = 'install --prefix . --global=false --omit=optional --ignore-scripts --no-audit --no-fund'.split(
+  ' ',
+);
+
+export function engineFolder(): string {
+  return join(dataFolder(), 'engine', ENGINE_VERSION);
+}
+
+export function isEngineInstalled(): boolean {
+  return existsSync(join(engineFolder(), 'node_modules', 'node-llama-cpp'));
+}
+
+/** The environment of a child process, which gets no key. */
+export function childEnvironment({ apiKeyEnv }: Settings): NodeJS.ProcessEnv {
+  const secret = (name: string): boolean => name === apiKeyEnv || name === 'HF_TOKEN' || name.endsWith('_API_KEY');
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !secret(name)));
+}
+
+/** Vulkan drives both NVIDIA and AMD cards, at a fraction of CUDA's download. */
+export function binariesFor(platform: string, arch: string, gpu: boolean): string[] {
+  const binary = BINARIES.get(`${platform}-${arch}`);
+  if (!binary) throw new Failure(`The embedded engine has no build for ${platform} on ${arch}. Use a model server.`);
+  const vulkan = gpu && arch === 'x64' && platform !== 'darwin';
+  return [binary, ...(vulkan ? [`${binary}-vulkan`] : [])].map((name) => `@node-llama-cpp/${name}`);
+}
+
+function hasGpuDriver(): boolean {
+  const system = join(process.env.SystemRoot ?? '/', 'System32');
+  return ['/dev/nvidia0', '/dev/kfd', join(system, 'nvcuda.dll'), join(system, 'atiadlxx.dll')].some(existsSync);
+}
+
+/** The engine's folder appears only once it is complete. */
+export async function installEngine(settings: Settings, signal: AbortSignal): Promise<void> {
+  const packages = ['node-llama-cpp', ...binariesFor(process.platform, process.arch, hasGpuDriver())];
+  const pinned = Object.fromEntries(packages.map((name) => [name, ENGINE_VERSION]));
+  const dependencies = { ...pinned, '@huggingface/jinja': JINJA_VERSION };
+  await mkdir(dirname(engineFolder()), { recursive: true });
+  const cwd = await mkdtemp(`${engineFolder()}-`);
+  try {
+    await writeFile(join(cwd, 'package.json'), JSON.stringify({ private: true, dependencies }));
+    // On Windows npm is a batch file.
+    const shell = process.platform === 'win32';
+    await promisify(execFile)('npm', NPM_INSTALL, {
+      cwd,
+      env: childEnvironment(settings),
+      shell,
+      signal,
+      windowsHide: true,
+    });
+    if (!isEngineInstalled()) await rename(cwd, engineFolder());
+  } catch (error) {
+    signal.throwIfAborted();
+    const said = (error as { stderr?: string }).stderr?.replace(/^npm warn.*$/gim, '').trim() || messageOf(error);
+    const cause = codeOf(error) === 'ENOENT' ? 'npm is not on PATH' : oneLine(said, 200);
+    throw new Failure(
+      `The embedded engine could not be installed (${cause}). Mend that and try again, or start Ollama.`,
+    );
+  } finally {
+    await rm(cwd, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

@@ -1,0 +1,47 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+// The parts of node-llama-cpp that are used. It is installed on first use, so its own types are not at hand.
+
+export interface Sequence {
+  readonly nextTokenIndex: number;
+  readonly contextSize: number;
+  adaptStateToTokens(tokens: number[], allowShift: boolean): Promise<void>;
+  evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
+  takeCheckpoint(): Promise<void>;
+  /** Ends before the model's end-of-turn token. */
+  evaluate(tokens: number[], options: { temperature: number }): AsyncIterable<number>;
+}
+
+export interface LlamaModel {
+  readonly trainContextSize: number;
+  readonly fileInfo: { metadata: { tokenizer?: { chat_template?: string } } };
+  readonly fileInsights: { totalParameters: number };
+  readonly tokens: {
+    bos: number | null;
+    bosString: string | null;
+    eosString: string | null;
+    shouldPrependBosToken: boolean;
+  };
+  tokenize(text: string, specialTokens: boolean): number[];
+  detokenize(tokens: number[], specialTokens: boolean, before: number[]): string;
+  createContext(options: object): Promise<{ getSequence(options: object): Sequence }>;
+}
+
+export interface Llama {
+  readonly gpu: string | false;
+  readonly cpuMathCores: number;
+  loadModel(options: { modelPath: string }): Promise<LlamaModel>;
+}
+
+export interface Library {
+  getLlama(options: object): Promise<Llama>;
+  Template: new (source: string) => { render(values: object): string };
+}
+
+export async function loadLibrary(folder: string): Promise<Library> {
+  const require = createRequire(join(folder, 'package.json'));
+  const { getLlama } = await import(pathToFileURL(require.resolve('node-llama-cpp')).href);
+  return { getLlama, Template: require('@huggingface/jinja').Template };
+}
