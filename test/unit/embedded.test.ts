@@ -1,0 +1,119 @@
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter, dirname } from 'node:path';
+import { expect, test } from 'vitest';
+import { Denial } from '../../server/base/errors.ts';
+import { shutDownModels } from '../../server/models/connect.ts';
+import { binariesFor, engineFolder } from '../../server/models/embedded/install.ts';
+import { locate } from '../../server/models/embedded/store.ts';
+import { pullModel } from '../../server/models/pull.ts';
+import { Settings } from '../../shared/settings.ts';
+import { connected, engineFromSource, hub, never, scriptedEngine, stubEnv, user } from '../support/models.ts';
+import { project } from '../support/project.ts';
+
+const WEIGHTS = randomBytes(2_000_000);
+const NAME = 'hf:owner/repo/tiny.gguf';
+
+function home() {
+  const made = project();
+  stubEnv({ XDG_DATA_HOME: made.env.XDG_DATA_HOME });
+  return made;
+}
+
+async function downloading(options) {
+  scriptedEngine(home());
+  const { url, seen } = await hub(WEIGHTS, options);
+  stubEnv({ HF_ENDPOINT: url, HF_TOKEN: 'hub-secret' });
+  const { file } = locate(NAME);
+  return { seen, file, beside: () => readdirSync(dirname(file)) };
+}
+
+const pull = (model, rest = {}) =>
+  pullModel({
+    settings: Settings.parse({ model, backend: 'embedded' }),
+    signal: never,
+    approve: async () => ({}),
+    ...rest,
+  });
+
+test('a download resumes after a broken connection, and after giving up', async () => {
+  const { seen, file, beside } = await downloading({ cuts: 4 });
+  await expect(pull(NAME)).rejects.toThrow('another try resumes');
+  expect(existsSync(file)).toBe(false);
+  const asked = [];
+  const percents = [];
+  await pull(NAME, {
+    approve: async (question) => asked.push(question),
+    onActivity: ({ percent }) => percents.push(percent),
+  });
+  expect(asked).toMatchObject([{ kind: 'download', title: 'Download tiny.gguf (2 MB)' }]);
+  expect(seen.starts.at(-1)).toBeGreaterThan(seen.starts[1]);
+  expect([percents[0] > 0, percents.at(-1)]).toEqual([true, 100]);
+  expect(readFileSync(file).equals(WEIGHTS)).toBe(true);
+  expect(beside()).toEqual(['tiny.gguf']);
+  expect(seen.keys.join()).not.toContain('hub-secret');
+});
+
+test('a server that ignores ranges still gives the right file', async () => {
+  const { file } = await downloading({ cuts: 1, ranges: false });
+  await pull(NAME);
+  expect(readFileSync(file).equals(WEIGHTS)).toBe(true);
+});
+
+test('a wrong checksum or name leaves nothing', async () => {
+  const { beside } = await downloading({ checksumOf: 'other' });
+  await expect(pull(NAME)).rejects.toThrow('wrong checksum');
+  expect(beside()).toEqual([]);
+  await expect(pull('hf:owner/repo/missing.gguf')).rejects.toThrow('HTTP 404');
+  await expect(pull('hf:owner/repo/../../x.gguf')).rejects.toThrow('not of the form');
+});
+
+test('the suggested model is offered with its size, and the hub hears nothing without a yes', async () => {
+  const { seen } = await downloading();
+  const approve = ({ title }) => Promise.reject(new Denial(title));
+  await expect(connected({ backend: 'embedded' }, { approve })).rejects.toThrow(/Qwen3.5.*\(\d\.\d GB\)/);
+  await expect(connected({ backend: 'embedded' })).rejects.toBeInstanceOf(Denial);
+  expect(seen).toMatchObject({ heads: 0, starts: [] });
+});
+
+test('only the fitting binaries are installed', () => {
+  expect(binariesFor('linux', 'x64', false)).toEqual(['@node-llama-cpp/linux-x64']);
+  expect(binariesFor('win32', 'x64', true)).toEqual(['@node-llama-cpp/win-x64', '@node-llama-cpp/win-x64-vulkan']);
+  expect(binariesFor('darwin', 'arm64', true)).toEqual(['@node-llama-cpp/mac-arm64-metal']);
+  expect(() => binariesFor('aix', 'ppc64', false)).toThrow('no build for aix');
+});
+
+test.skipIf(process.platform === 'win32')('a failed install says why and leaves no half engine', async () => {
+  const made = home();
+  made.write('bin/npm', '#!/bin/sh\nmkdir -p node_modules/node-llama-cpp\necho "offline: $*" >&2\nexit 1');
+  made.write('a.gguf', '');
+  chmodSync(made.path('bin/npm'), 0o755);
+  stubEnv({ PATH: made.path('bin') + delimiter + process.env.PATH });
+  await expect(pull(made.path('a.gguf'))).rejects.toThrow(/offline: install .*--omit=optional --ignore-scripts/);
+  expect(readdirSync(dirname(engineFolder()))).toEqual([]);
+});
+
+test('the engine outlives a connection, reads only what is new, gets no key, and can be ended', async () => {
+  const { model, log } = scriptedEngine(home());
+  engineFromSource();
+  stubEnv({ HANDRAIL_API_KEY: 'secret' });
+  const first = [user('x'.repeat(1000))];
+  await (await connected({ model })).ask({ messages: first });
+  await (await connected({ model })).ask({
+    messages: [...first, { role: 'assistant', content: 'Done.' }, user('More.')],
+  });
+  const [cold, warm] = log();
+  expect(warm.read).toBe(warm.prompt.length - cold.prompt.length - 'Done.'.length);
+  expect(warm.env).not.toContain('HANDRAIL_API_KEY');
+  await shutDownModels();
+  expect(() => process.kill(warm.pid, 0)).toThrow('ESRCH');
+});
+
+test('a missing or damaged file is named', async () => {
+  const made = home();
+  scriptedEngine(made);
+  engineFromSource();
+  await expect(connected({ model: made.path('a.gguf') })).rejects.toThrow('There is no model file');
+  made.write('a.gguf', 'junk');
+  await expect(connected({ model: made.path('a.gguf') })).rejects.toThrow(/could not load .*a\.gguf.*whole GGUF/);
+});
