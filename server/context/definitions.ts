@@ -1,10 +1,10 @@
-import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import { searchText } from '../workspace/discovery/search.ts';
 import { linesOf } from '../workspace/show.ts';
 import type { Place } from './mentions.ts';
 
 const MOST_NAMES = 12;
+const SEARCH_MS = 3000;
 const SOURCE = /\.(?:[cm]?[jt]sx?|py|rs|go|java|kt|scala|swift|rb|php|cs|[ch]|[ch]pp|cc|lua|sh|dart|exs?|vue|svelte)$/;
 
 export function isSource(path: string): boolean {
@@ -24,10 +24,11 @@ function definitionOf(names: readonly string[]): string {
 /** Where source files define `names`: at most one place a file. */
 export async function findDefinitions(run: Run, names: readonly string[]): Promise<Place[]> {
   if (names.length === 0) return [];
-  const { editor, signal } = run;
-  const { matches } = await searchText(run.root, definitionOf(names), { max: 40, editor, signal }).catch((error) => {
-    // A search that ran out of time costs a hint, not the run.
-    if (error instanceof Refusal) return { matches: [] };
+  // A hint must not hold up the first prompt.
+  const deadline = AbortSignal.timeout(SEARCH_MS);
+  const options = { max: 40, editor: run.editor, signal: AbortSignal.any([run.signal, deadline]) };
+  const { matches } = await searchText(run.root, definitionOf(names), options).catch((error) => {
+    if (deadline.aborted && !run.signal.aborted) return { matches: [] };
     throw error;
   });
   const sources = matches.filter(({ path, text }) => isSource(path) && !/\b(?:require|import)\(/.test(text));

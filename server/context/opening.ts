@@ -12,6 +12,12 @@ import { type Clues, chooseFiles, type OpeningFile } from './opening-files.ts';
 import { projectMap } from './project-map.ts';
 import { keywordsIn, symbolsIn } from './words.ts';
 
+interface Options extends Clues {
+  budget: number;
+  /** The workspace's files, if the caller has listed them already. */
+  paths?: readonly string[];
+}
+
 interface Section {
   text: string;
   shown: Seen[];
@@ -26,9 +32,9 @@ const LONGEST_QUOTE = 600;
 const INSTRUCTIONS_SHARE = 0.8;
 
 /** What comes with the first prompt, within `budget` characters: AGENTS.md, a map, then files, the likeliest last. */
-export async function openingContext(run: Run, files: Files, o: Clues & { budget: number }): Promise<Section> {
+export async function openingContext(run: Run, files: Files, o: Options): Promise<Section> {
   const [withFiles, withMap] = [run.enabled('opening-files'), run.enabled('project-map')];
-  const paths = withFiles || withMap ? await listFiles(run.root, run.signal) : [];
+  const paths = o.paths ?? (withFiles || withMap ? await listFiles(run.root, run.signal) : []);
   const chosen = withFiles ? await chooseFiles(run, files, paths, o) : [];
 
   const inside = chosen.map(({ file }) => file.path);
