@@ -48,7 +48,7 @@ describe('the plugin', () => {
     expect(await nvim.lua("vim.fn.tabpagenr('$')")).toBe(1);
 
     await nvim.command('Handrail approve');
-    await nvim.until(TRACE).toMatch(/✓ Editing calc\.js · \d.*✓ Checking with npm test.*\ndone · .*changed calc\.js/s);
+    await nvim.until(TRACE).toMatch(/✓ Editing calc\.js · \d.*✓ Checking with npm test.*\ndone · .*→ calc\.js/s);
     expect(await nvim.lua(STATUS)).toBe('Handrail: done');
 
     await nvim.type('<C-w>lgg/Editing<CR><Tab>/return a +<CR><CR>');
@@ -103,7 +103,7 @@ describe('the plugin', () => {
     expect(server.prompt(1)).toContain('name it sum');
     expect(server.prompt(1)).toContain('keep the semicolons');
 
-    await nvim.command(`Handrail stop`);
+    await nvim.command('Handrail stop');
     await nvim.until(TRACE).toMatch(/⊘ Editing calc\.js.*\n(cancelled|blocked) · /s);
     await nvim.command(`Handrail ${REQUEST}`);
     await nvim.until(STATUS).toBe('Handrail: needs approval');
@@ -118,11 +118,11 @@ describe('the plugin', () => {
     const { server, nvim } = await start(replies, { files: [] });
     const completions = (line) => `vim.fn.getcompletion('Handrail ${line}', 'cmdline')`;
     expect(await nvim.lua(completions('mo'))).toEqual(['mode', 'model']);
-    await nvim.until(completions('consult o')).toEqual(['other:8b']);
-    await nvim.type(':Handrail<CR>What does<C-j>calc.js<Esc>q:Handrail<CR> do?<CR>');
+    await nvim.until(completions('consult ')).toContain('other:8b');
+    await nvim.type(':Handrail<CR>What does calc.js do?<C-j>And<Esc>q:Handrail<CR> why?<CR>');
     await nvim
       .until(TRACE)
-      .toMatch(/^> What does\n> calc\.js do\?\n.*Thinking ▸\nFirst %\{1\+1\}\.\n\nanswered · [^\n]*\n\n$/s);
+      .toMatch(/^> What does calc\.js do\?\n> And why\?\n.*Thinking ▸\nFirst %\{1\+1\}\.\n\nanswered · [^\n]*\n\n$/s);
 
     await nvim.command('Handrail consult other:8b Why is that?');
     await nvim.until(TRACE).toMatch(/Second\.\s+answered/);

@@ -113,9 +113,7 @@ end
 function M.undo()
   server.request('handrail/undo', {}, function(result)
     panel.tell(result.summary, #result.conflicts > 0 and 'warning' or 'info')
-    for _, path in ipairs(result.restored) do
-      buffers.refresh(state.root, path, false)
-    end
+    buffers.refresh(state.root)
   end)
 end
 
@@ -123,7 +121,7 @@ end
 function M.diff()
   local asked = state.approval
   if asked and asked.diff then
-    return preview.open(asked.path, asked.before, asked.after, 'ga approves · gd denies · q closes')
+    return preview.open(asked.path, asked.before, asked.after, true)
   end
   local run = state.latest('result', function(result)
     return #result.changedFiles > 0
@@ -131,7 +129,7 @@ function M.diff()
   local function show(path)
     server.request('handrail/original', { runId = run.runId, path = path }, function(result)
       local file = io.open(vim.fs.joinpath(state.root, path), 'rb')
-      preview.open(path, result.text, file and file:read('*a'), 'q closes')
+      preview.open(path, result.text, file and file:read('*a'), false)
       if file then
         file:close()
       end

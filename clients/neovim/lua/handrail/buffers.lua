@@ -4,6 +4,11 @@ local windows = require('handrail.windows')
 
 local M = {}
 
+local WARNINGS = {
+  deleted = '%s was deleted. Its buffer still holds the old text.',
+  conflict = '%s changed on disk. Its buffer keeps your unsaved text; :edit! loads the file.',
+}
+
 --- Resolves links, also for a file that does not exist.
 ---@param file string
 ---@return string
@@ -28,40 +33,39 @@ function M.attach_all(client)
   end
 end
 
---- Reloads with none of Neovim's questions, whatever 'autoread' is.
+--- Follows the disk with none of Neovim's questions, whatever 'autoread' is. Unsaved typing stays.
 ---@param buffer integer
-local function reload(buffer)
-  if table.concat(vim.api.nvim_buf_get_lines(buffer, 0, 2, false), '\n') == '' then
+---@return string? reason See `v:fcs_reason`.
+local function follow_disk(buffer)
+  local is_blank = not vim.bo[buffer].modified and table.concat(vim.fn.getbufline(buffer, 1, 2), '\n') == ''
+  if is_blank and vim.fn.getfsize(vim.api.nvim_buf_get_name(buffer)) > 0 then
     -- The file may be new, and `:checktime` always asks about that.
     vim.api.nvim_buf_call(buffer, function()
       vim.cmd.edit({ mods = { silent = true } })
     end)
-    return
+    return nil
   end
+  local reason
   local answer = vim.api.nvim_create_autocmd('FileChangedShell', {
     buffer = buffer,
     callback = function()
-      vim.v.fcs_choice = 'reload'
+      reason = vim.v.fcs_reason
+      vim.v.fcs_choice = (vim.bo[buffer].modified or WARNINGS[reason]) and '' or 'reload'
     end,
   })
   vim.cmd('silent! checktime ' .. buffer)
   vim.api.nvim_del_autocmd(answer)
+  return reason
 end
 
---- Follows a change on disk. Unsaved typing stays.
+--- Looks at every buffer of the workspace, since a command can change any file.
 ---@param root string
----@param path string
----@param on_disk_only boolean The change cannot have gone through the buffer.
-function M.refresh(root, path, on_disk_only)
+function M.refresh(root)
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    if M.path_in(root, buffer) == path then
-      if not vim.uv.fs_stat(vim.fs.joinpath(root, path)) then
-        panel.tell(path .. ' was deleted. Its buffer still holds the old text.', 'warning')
-      elseif not vim.bo[buffer].modified then
-        reload(buffer)
-      elseif on_disk_only then
-        panel.tell(path .. ' changed on disk. Its buffer keeps your unsaved text; :edit! loads the file.', 'warning')
-      end
+    local path = M.path_in(root, buffer)
+    local warning = path and WARNINGS[follow_disk(buffer)]
+    if warning then
+      panel.tell(warning:format(path), 'warning')
     end
   end
 end

@@ -113,8 +113,10 @@ function M.complete(lead, line)
     words = actions.MODES
   elseif before == 'model' or before == 'consult' then
     -- Completion cannot wait, so this list serves the next Tab.
-    prepare()
-    actions.list_models()
+    if lead == '' then
+      prepare()
+      actions.list_models()
+    end
     words = actions.model_names
   else
     return vim.fn.getcompletion(lead, 'file')

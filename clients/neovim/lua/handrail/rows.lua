@@ -127,7 +127,7 @@ function DRAW.result(rows, entry)
   add(rows, { entry.status, STATUS_GROUPS[entry.status] or WARN }, { ' · ' .. duration(entry.ms), DIM })
   add_text(rows, '', not entry.repeats and entry.summary or nil)
   for _, path in ipairs(entry.changedFiles) do
-    add(rows, { '  changed ', DIM }, { path, 'Directory' }).path = path
+    add(rows, { '  → ', DIM }, { path, 'Directory' }).path = path
   end
   add(rows, { '' })
 end
@@ -146,7 +146,7 @@ function DRAW.question(rows, entry)
 end
 
 function DRAW.welcome(rows)
-  add_text(rows, '', 'Ask a question or describe a change:\n  :Handrail TEXT', nil)
+  add_text(rows, '', 'Ask a question or describe a change:\n  :Handrail TEXT')
   add(rows, { '' })
   add_text(rows, '', 'In this window, i writes a prompt\nand g? lists the other keys.', DIM)
 end

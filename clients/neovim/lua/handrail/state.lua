@@ -93,10 +93,21 @@ function M.record(event)
   end
   if event.type == 'result' then
     local reply = M.latest('reply')
-    event.repeats = reply ~= nil and vim.trim(reply.text) == vim.trim(event.summary)
+    event.repeats = reply ~= nil and reply.runId == event.runId and vim.trim(reply.text) == vim.trim(event.summary)
   end
   event.unfolded = earlier and earlier.unfolded
   M.entries[index or #M.entries + 1] = event
+end
+
+--- Counts a turn as over. When its server died, no event has ended its last step.
+function M.end_turn()
+  M.turns = M.turns - 1
+  local step = M.latest('step')
+  if M.turns == 0 and step and step.state == 'running' then
+    step.state, step.rows = 'cancelled', nil
+  end
+  M.activity = nil
+  M.changed()
 end
 
 ---@return string

@@ -14,12 +14,11 @@ local M = {}
 ---@field model? string
 
 local function ended()
-  state.turns = state.turns - 1
+  state.end_turn()
+  buffers.refresh(state.root)
   if state.turns == 0 then
-    state.activity = nil
     approval.withdraw()
   end
-  state.changed()
 end
 
 --- Starts a turn, after any that is running.
@@ -64,8 +63,8 @@ function M.on_event(event)
     return
   end
   state.record(event)
-  if event.type == 'change' or event.type == 'stale' then
-    buffers.refresh(state.root, event.path, event.type == 'change' and event.by ~= 'edit')
+  if event.type == 'command' or event.type == 'stale' or (event.type == 'change' and event.by == 'edit') then
+    buffers.refresh(state.root)
   elseif event.type == 'result' or (event.type == 'decision' and state.approval and state.approval.id == event.id) then
     approval.withdraw()
   end
