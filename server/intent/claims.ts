@@ -1,4 +1,4 @@
-import { fold, sentences } from './words.ts';
+import { fold, sentences, withoutCodeBlocks } from './words.ts';
 
 export interface Claims {
   /** It says that the problem is fixed or the tests pass. */
@@ -45,8 +45,10 @@ const MADE = new RegExp(
 const HEDGE =
   /\b(?:not|no|none|never|nothing|cannot|cant|couldnt|didnt|dont|doesnt|havent|hasnt|wont|unable|if|whether|until|unless|once|when|before|to make|to get|ensure|sure|verify|only|some)\b/;
 
+const ADMISSION = /\b(?:[1-9]\d{0,5}|one|two|some|others?|still) (?:\w{1,20} )?fail/;
+
 const COURTESY =
-  /\b(?:anything else|something else|(?:any|other|more|further) questions|(?:further|more|other|additional) (?:help|assistance|changes)|does (?:that|this) (?:help|make sense|answer)|what else|how (?:can|may) i (?:help|assist)|let me know if)\b/;
+  /\b(?:anything else|something else|(?:any|other|more|further) questions|(?:further|more|other|additional) (?:help|assistance|changes)|does (?:that|this) (?:help|make sense|answer)|what else|how (?:can|may) i (?:help|assist)|let me know if|(?:would you like|do you want) (?:me to|any) (?!.{0,200} or ).)/;
 const NEED =
   /^(?:please (?:provide|tell|specify|clarify|confirm|share|choose)|(?:please )?let me know (?:which|what|where|how)|i need (?:you to|to know))\b/;
 
@@ -59,8 +61,7 @@ function states(sentence: string, claim: RegExp): boolean {
 
 /** What a model's closing prose says of its own work. Code blocks don't count. */
 export function readClaims(reply: string): Claims {
-  const prose = reply.split('```').filter((_, i) => i % 2 === 0);
-  const all = sentences(fold(prose.join('\n')).replace(/[*_`]/g, '')).map((sentence) =>
+  const all = sentences(fold(withoutCodeBlocks(reply)).replace(/[*_`]/g, '')).map((sentence) =>
     sentence.replace(/^[-#>\s]+/, ''),
   );
   const isQuestion = (sentence: string): boolean => /[?？؟]["”)]?$/.test(sentence);
@@ -75,7 +76,7 @@ export function readClaims(reply: string): Claims {
     statements.findLastIndex((sentence) => states(sentence, claim)),
   );
   return {
-    success: statements.some((sentence) => states(sentence, SUCCESS)),
+    success: statements.some((sentence) => states(sentence, SUCCESS) && !ADMISSION.test(sentence)),
     edit: announced >= 0 || made >= 0,
     pending: announced >= 0 && announced >= made,
     question: asked >= 0 && !answeredItself,

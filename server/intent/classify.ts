@@ -1,18 +1,13 @@
 import type { Intent } from '../../shared/events.ts';
 import { smallTalk } from './chat.ts';
 import { questionsIn } from './question.ts';
+import { HARMLESS, SUSPICIONS } from './vocabulary/questions.ts';
 import { PROBLEMS } from './vocabulary/requests.ts';
-import { Lexicon } from './words.ts';
 
-export interface Route {
+interface Route {
   intent: Intent;
   reason: string;
 }
-
-/** Subjects of a question that only sound like trouble. */
-const HARMLESS =
-  new Lexicon(`error handling, error handler, errors handled, errors logged, errors reported, error type*,
-  error class*, error codes, exception handling, handle errors, handles errors, or not`);
 
 /** `task` is the default, so that no request is dropped; the other routes must account for the whole message. */
 export function classify(text: string): Route {
@@ -24,7 +19,11 @@ export function classify(text: string): Route {
 
   const questions = questionsIn(text);
   if (!questions) return { intent: 'task', reason: 'It may ask for work.' };
-  if (questions.flatMap((question) => HARMLESS.split(question)).some((part) => PROBLEMS.occursIn(part)))
+  if (
+    questions
+      .flatMap((question) => HARMLESS.split(question))
+      .some((part) => PROBLEMS.occursIn(part) || SUSPICIONS.occursIn(part))
+  )
     return { intent: 'task', reason: 'It asks about something that may need fixing.' };
   return { intent: 'question', reason: 'It asks for information and for no change.' };
 }

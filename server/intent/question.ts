@@ -1,67 +1,97 @@
 import { smallTalk } from './chat.ts';
 import {
-  DETERMINERS,
+  DESTINATIONS,
   ENQUIRIES,
   HANDS_OFF,
+  HARMLESS,
+  INNER_ENQUIRIES,
   INNER_INTERROGATIVES,
   INTERROGATIVES,
   PROPOSALS,
 } from './vocabulary/questions.ts';
 import { ACTION_VERBS, CHANGE_VERBS_ELSEWHERE, JOINERS, LEAD_INS } from './vocabulary/requests.ts';
-import { Lexicon, sentences, words } from './words.ts';
+import { type Clause, isCodeWord, Lexicon, sentences, words } from './words.ts';
 
 /** After one of these a verb is talked about, not asked for: "the fix", "did you rename", "how would I add". */
-const BEFORE_A_MENTION = new Lexicon('i, we, you, to, it, they, the, a, an, this, that, does, do, did');
+const BEFORE_A_MENTION = new Lexicon('i, we, you, to, they, the, a, an, does, did');
 const OBJECTS = new Lexicon('it, them, that, this, one, the, a, an, some');
 const TRAILERS = new Lexicon('yet, please, for now, though, thanks');
-const MAX_OPENING_CLAUSES = 4;
+const PLACES = new Lexicon('in, inside, about, regarding');
+const COMPARISONS = new Lexicon('between, entre, zwischen, tra, между');
+const MAX_FRAGMENT_WORDS = 4;
+/** Prose longer than this is a brief, whatever its shape. */
+const MAX_CHARACTERS = 2000;
+/** A line break after a word that cannot end a sentence, or before the rest of a question. */
+const WRAPPED =
+  /(?<=\b(?:the|an?|of|in|to|does|is|are|and|how|what|where) ?)\r?\n|(?<=\w ?)\r?\n(?=[a-z][^\n?]{0,100}\?)/g;
 
 /** An order with no punctuation before it: "where is the timeout set change it". */
-function hidesAnOrder(clause: readonly string[]): boolean {
+function hidesAnOrder(clause: Clause): boolean {
   return clause.some((_, at) => {
     const length = at > 2 ? ACTION_VERBS.lengthAt(clause, at) : 0;
     return length > 0 && OBJECTS.lengthAt(clause, at + length) > 0 && !BEFORE_A_MENTION.lengthAt(clause, at - 1);
   });
 }
 
-function asks(clause: readonly string[], marked: boolean): boolean {
-  return ENQUIRIES.opens(clause) || (marked && INTERROGATIVES.opens(clause)) || INNER_INTERROGATIVES.occursIn(clause);
+/** "describe the API in docs/api.md" asks for a file, where "what is in docs/api.md?" does not. */
+export function writesItDown(clause: Clause): boolean {
+  const inDocument = clause.some(
+    (word, at) => /\.(?:md|txt|rst)$/.test(word) && /^(?:in|to|as)$/.test(clause[at - 1] ?? ''),
+  );
+  return !INTERROGATIVES.opens(clause) && (inDocument || DESTINATIONS.occursIn(clause));
+}
+
+function wantsWork(clause: Clause): boolean {
+  const parts = TRAILERS.split(clause).flatMap((part) => HARMLESS.split(part));
+  const proposes = parts.some((part) => PROPOSALS.occursIn(part) || CHANGE_VERBS_ELSEWHERE.occursIn(part));
+  return proposes || hidesAnOrder(clause) || writesItDown(clause);
+}
+
+function asks(clause: Clause, marked: boolean): boolean {
+  if (ENQUIRIES.opens(clause) || INNER_ENQUIRIES.occursIn(clause)) return true;
+  return marked && (INTERROGATIVES.opens(clause) || INNER_INTERROGATIVES.occursIn(clause));
 }
 
 /** The "bar" of "between foo and bar", or the "in calc.js" of "in calc.js, what is x?". */
-function isFragment(clause: readonly string[]): boolean {
-  if (ACTION_VERBS.opens(clause)) return false;
-  return clause.length === 1 || (clause.length <= 4 && DETERMINERS.opens(clause));
+function isFragment(clause: Clause, question: Clause | undefined): boolean {
+  if (clause.length > MAX_FRAGMENT_WORDS || ACTION_VERBS.occursIn(clause)) return false;
+  if (clause.every(isCodeWord)) return true;
+  return question
+    ? clause.length <= 2 && COMPARISONS.occursIn(question.slice(-MAX_FRAGMENT_WORDS))
+    : PLACES.opens(clause);
 }
 
-function forbidsChanges(clause: readonly string[]): boolean {
+function forbidsChanges(clause: Clause): boolean {
   return HANDS_OFF.opens(clause) && TRAILERS.skip(HANDS_OFF.skip(clause)).length === 0;
 }
 
-/** The words of each question in a text, or nothing if it holds anything but questions and small talk. */
-export function questionsIn(text: string): string[][] | undefined {
-  const questions: string[][] = [];
-  let pleasantries = 0;
-  for (const sentence of sentences(text.replace(/```[^`]*```|`[^`\n]*`/g, 'code'))) {
-    const marked = /[?？؟]/.test(sentence);
-    const before = questions.length;
-    let fragments = 0;
-    for (const part of sentence.split(/[,，、،:：—–(]|\s-\s|[?!](?=\p{L})/u)) {
-      if (pleasantries < MAX_OPENING_CLAUSES && smallTalk(part)?.every((kind) => kind !== 'yes')) {
-        pleasantries++;
-        continue;
-      }
-      for (const joined of JOINERS.split(words(part))) {
-        const clause = LEAD_INS.skip(joined);
-        if (clause.length === 0 || forbidsChanges(joined)) continue;
-        if (PROPOSALS.occursIn(TRAILERS.split(clause).flat()) || hidesAnOrder(clause)) return undefined;
-        if (CHANGE_VERBS_ELSEWHERE.occursIn(clause)) return undefined;
-        if (asks(clause, marked)) questions.push(clause);
-        else if (isFragment(clause)) fragments++;
-        else return undefined;
-      }
-    }
-    if (fragments > 0 && questions.length === before) return undefined;
+/** The questions in one sentence's clauses, or nothing if a clause is anything else. */
+function questionsAmong(clauses: readonly Clause[], marked: boolean): Clause[] | undefined {
+  const questions: Clause[] = [];
+  for (const clause of clauses) {
+    if (wantsWork(clause)) return undefined;
+    if (asks(clause, marked)) questions.push(clause);
+    else if (!isFragment(clause, questions.at(-1))) return undefined;
   }
-  return questions.length > 0 ? questions : undefined;
+  return clauses.length > 0 && questions.length === 0 ? undefined : questions;
+}
+
+/** The words of each question in a text, or nothing if it holds anything but questions and small talk. */
+export function questionsIn(text: string): Clause[] | undefined {
+  const prose = text.replace(/```[^`]*```|`[^`\n]*`/g, 'code_span');
+  if (prose.length > MAX_CHARACTERS) return undefined;
+  const found: Clause[][] = [];
+  for (const sentence of sentences(prose.replace(WRAPPED, ' '))) {
+    const clauses = sentence
+      .split(/[,，、،:：—–]|\s[-(]|[?!](?=\p{L})/u)
+      .filter((part) => smallTalk(part)?.includes('yes') ?? true)
+      .flatMap((part) => JOINERS.split(words(part)))
+      .filter((clause) => !forbidsChanges(clause))
+      .map((clause) => LEAD_INS.skip(clause))
+      .filter((clause) => clause.length > 0 && !forbidsChanges(clause));
+    const questions = questionsAmong(clauses, /[?？؟]/.test(sentence));
+    if (!questions) return undefined;
+    found.push(questions);
+  }
+  return found.some((questions) => questions.length > 0) ? found.flat() : undefined;
 }

@@ -1,3 +1,6 @@
+/** Folded words. */
+export type Clause = readonly string[];
+
 const UNSPACED = /[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7af]/g;
 const PLAIN_LETTERS: Readonly<Record<string, string>> = { ł: 'l', đ: 'd', ı: 'i', ß: 'ss', ى: 'ي', ة: 'ه' };
 
@@ -21,6 +24,18 @@ export function words(text: string): string[] {
   return spaced.match(/[\p{L}\p{M}\p{N}_]+(?:[./\\][\p{L}\p{M}\p{N}_]+)*/gu) ?? [];
 }
 
+/** A path, a dotted or snake-case name, or anything with a digit. */
+export function isCodeWord(word: string): boolean {
+  return /[./\\_\d]/.test(word);
+}
+
+export function withoutCodeBlocks(text: string): string {
+  return text
+    .split('```')
+    .filter((_, i) => i % 2 === 0)
+    .join('\n');
+}
+
 export function sentences(text: string): string[] {
   return text
     .split(/(?<=[.!?;…])\s|(?<=[。！？；؟।])|\n/)
@@ -38,7 +53,7 @@ export class Lexicon {
   }
 
   /** How many words the longest entry at that position covers; 0 if none is there. */
-  lengthAt(text: readonly string[], at: number): number {
+  lengthAt(text: Clause, at: number): number {
     let longest = 0;
     for (const { parts, stem } of this.#entries().get(text[at]?.[0] ?? '') ?? []) {
       const fits = parts.every((part, i) =>
@@ -49,23 +64,23 @@ export class Lexicon {
     return longest;
   }
 
-  opens(text: readonly string[]): boolean {
+  opens(text: Clause): boolean {
     return this.lengthAt(text, 0) > 0;
   }
 
-  occursIn(text: readonly string[]): boolean {
+  occursIn(text: Clause): boolean {
     return text.some((_, at) => this.lengthAt(text, at) > 0);
   }
 
   /** The words left after every leading entry. */
-  skip(text: readonly string[]): string[] {
+  skip(text: Clause): string[] {
     let at = 0;
     for (let length = this.lengthAt(text, 0); length > 0; length = this.lengthAt(text, at)) at += length;
     return text.slice(at);
   }
 
   /** The non-empty stretches between entries. */
-  split(text: readonly string[]): string[][] {
+  split(text: Clause): string[][] {
     const stretches: string[][] = [];
     let start = 0;
     for (let at = 0; at < text.length; ) {

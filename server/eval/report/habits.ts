@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import type { Call } from '../../../shared/events.ts';
 import type { Recorded } from './pool.ts';
 
 /** Counts of wasteful patterns in one run. */
@@ -36,22 +37,30 @@ function streakLengths(actions: readonly Action[], continues: (a: Action, b: Act
   return lengths;
 }
 
-/** Steps are the one record of an action that every dialect leaves. A change to the project makes a repeat new. */
+/**
+ * A native call is compared by its arguments; in the text dialect only its step is on record. A change to the project
+ * makes a repeat new. The checks that Handrail runs unasked are not the model's calls.
+ */
 export function habitsOf(run: Recorded): Habits {
   const actions: Action[] = [];
   const made = new Set<string>();
   const read = new Set<string>();
   const counts = { duplicateCalls: 0, reads: 0, repeatedReads: 0 };
+  let calls: Call[] = [];
   for (const event of run) {
-    if (event.type === 'change' || event.type === 'stale') {
+    if (event.type === 'message' && event.role === 'assistant') {
+      calls = [...(event.calls ?? [])];
+    } else if (event.type === 'change' || event.type === 'stale') {
       made.clear();
       read.delete(event.path);
     } else if (event.type === 'lookup' && event.kind === 'read') {
       counts.reads++;
       if (read.has(event.query)) counts.repeatedReads++;
       read.add(event.query);
-    } else if (event.type === 'step' && event.state !== 'running') {
-      const action = { tool: event.action, content: event.target + (event.diff ?? '') };
+    } else if (event.type === 'step' && event.state !== 'running' && event.action !== 'check') {
+      const args = calls.shift()?.args;
+      const content = args ? JSON.stringify({ ...args, why: undefined }) : event.target + (event.diff ?? '');
+      const action = { tool: event.action, content };
       const key = JSON.stringify(action);
       if (made.has(key)) counts.duplicateCalls++;
       made.add(key);

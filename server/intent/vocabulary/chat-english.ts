@@ -23,6 +23,7 @@ export const ENGLISH: Phrasebook = {
   `,
   social: `
     (thanks|thank (you|u)|thx|ty|cheers) (a (lot|ton|bunch|million)|(so|very) much|again|kindly|heaps|loads)? (for (all)? ((the|your) (quick|fast|${GOOD})? ${HELP}|that|this|everything|today|(helping|fixing|sorting|solving|explaining|doing|adding|checking|clarifying) (me|us|${IT}|(the|that) ${FAULT})? (out)? (so (quickly|fast))?))?
+    that was (quick|fast|easy)|(i)? figured it out|(were)? back in business
     (i|we)? (really|much|greatly)? appreciated? (it|that|this|(the|your) ${HELP})|(much|greatly)? appreciated|much obliged
     (good)? bye+|bye bye|cya|ttyl|brb|farewell|later|(good)? night|gn|take care|peace( out)?|cheerio|so long
     (see|catch|talk to|talk|speak) (you|ya|u)? (later|soon|tomorrow|next (time|week)|around|(on)? monday|in the morning)|see (you|ya|u)|until (next time|tomorrow)
@@ -45,7 +46,7 @@ export const ENGLISH: Phrasebook = {
     how (are|r) (you|u|things) (doing)? (today)?|(hows|how is) (it going|your day( going)?|life|everything)|how (do you do|have you been|you doing)|whats up|sup|wassup
   `,
   success: `
-    (it (seems|looks) like|looks like|seems like|i can confirm)? ${IT}? ${IS}? ${TRULY} (works|working|(seems|appears) to (work|be working)) ${WELL}{0,2}
+    (it (seems|looks) like|looks like|seems like|i can confirm|(i (just)?)? (tested|tried|checked|ran) (it|that) (and)?)? ${IT}? ${IS}? ${TRULY} (works|working|(seems|appears) to (work|be working)) ${WELL}{0,2}
     ${IT} ${TRULY} (pass(es|ed)?|runs|compiles|builds|loads|succeed(s|ed)|(are|is|re|s) ${TRULY} (passing|running|compiling|building|loading)) ${WELL}{0,2}
     (they|both|those|these|all|the ${THING}? (buttons|links|tests|changes)) ${TRULY} work ${WELL}{0,2}|(all)? (the)? tests ${TRULY} passing
     (that|this|it|(your|the|that) (fix|change|patch|solution)) worked ${WELL}?|worked ${WELL}|(i)? got it (working|to work)

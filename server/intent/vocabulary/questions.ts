@@ -6,7 +6,7 @@ export const ENQUIRIES =
   where is, wheres, where are, where do, where does, where did, where can i, which, who, whos, how does, how do, how is, how are,
   how did, how many, how much, how would, why did you, why do we, why do you, explain, describe, summarise, summarize, tell me,
   walk me through, talk me through, give me an overview, give me a summary, give me a tour, remind me, clarify, show me where, show me how,
-  show me what, understand, i wonder, im curious, do you know, explica*, explíca*, explique*, décris, erklär*, beschreib*, spiega*,
+  show me what, i wonder, im curious, do you know, explica, explícame, explique, expliquez, décris, erkläre, erklär, beschreibe, spiega, spiegami,
   объясни*, расскажи*, опиши*, поясни*, wyjaśnij, opisz, jelaskan, giải thích, اشرح, qué hace, dónde está, cómo funciona, o que faz, wat doet`);
 
 /** Openers that ask only when a question mark follows. */
@@ -17,19 +17,39 @@ export const INTERROGATIVES =
   что, где, как, како*, кака*, каки*, зачем, почему, для чего, в каком, що, де, як, co, gdzie, jak, jaki*, któr*, dlaczego, apa, di mana, dimana,
   bagaimana, ما, ماذا, أين, كيف, لماذا`);
 
-/** Question words of languages that don't put them first. */
+/** The same two kinds, for languages that don't put them first. */
+export const INNER_ENQUIRIES =
+  new Lexicon(`解释, 解釋, 介绍一下, 总结一下, 是什么, 做什么, 在哪, 説明して, 教えて, 要約して, 설명해, समझाओ, समझाइए, समझाएं,
+  açıkla, là gì, ở đâu`);
 export const INNER_INTERROGATIVES =
-  new Lexicon(`什么, 什麼, 哪, 如何, 怎么工作, 解释, 解釋, 介绍, 总结, 何, どこ, どの, どう動, どうやって, 説明, 教えて,
-  뭐, 무엇, 무슨, 어디, 어떻게, 설명, क्या करता, क्या है, कहाँ, कहां, कैसे, समझा*, ne yap*, ne işe, nedir, nerede*, nasıl, hangi*, açıkla*, làm gì, là gì, ở đâu, thế nào`);
+  new Lexicon(`什么, 什麼, 哪, 如何, 怎么工作, 何, どこ, どの, どう動, どうやって, 뭐, 무엇, 무슨, 어디, 어떻게, क्या करता, क्या है,
+  कहाँ, कहां, कैसे, ne yap*, ne işe, nedir, nerede*, nasıl, hangi*, làm gì, thế nào`);
+
+/** A question with one of these may be a complaint: "why is the total 0?", "where did my button go?". */
+export const SUSPICIONS =
+  new Lexicon(`why, how come, my, i asked, it work, this work, that work, they work, working, work now, fixed, done, ready, pass,
+  passing, green, compile, yet, stop, stopped, forget, forgot, go, went, por qué, por que, pourquoi, warum, wieso, perché, waarom, почему, dlaczego, neden, kenapa,
+  mengapa, tại sao, क्यों, لماذا, 为什么, 為什麼, なぜ, 何で, 왜`);
+
+/** Parts of a question that only sound like trouble or like an order. */
+export const HARMLESS =
+  new Lexicon(`why did you, why do you, why do we, why did we, how does it work, how does this work, how does that work, how do they work,
+  error handling, error handler, errors handled, errors logged, errors reported, error type*, error class*, error codes, exception handling, handle errors,
+  handles errors, or not, ne yap*, ne işe, 加载, 加密`);
+
+/** An explanation that is to be written into the project. */
+export const DESTINATIONS =
+  new Lexicon(`into, in a comment, in comments, in the comments, with comments, with a comment, as comments, as a comment, in a docstring,
+  in docstrings, inline, in a file, to a file, as a file, in a new, to a new, in the readme, to the readme, in the docs, in the changelog, at the top`);
 
 /** Requests in the shape of a question. */
 export const PROPOSALS =
   new Lexicon(`how about, what about, what if, why not, can you, could you, would you, will you, can u, can we, could we,
-  shall, lets, please, are you able, are you going, possible, a way, any way, any chance, mind, be better, be nice, be good, be great, make sense, time to,
-  ok to, okay to, you think, need, needed, waiting, stop, stopped, forget, forgot, yet, working, work now, fixed, done, ready, pass, passing, green,
-  compile, next, left, qué tal, te parece, puedes, podrías, posible, que tal, pode, poderia, possível, peux, pourrais, pouvez, dirais, wäre, kannst, könntest,
+  shall, lets, please, are you able, are you going, possible, a way, any way, any chance, mind, be better, be nice, be good, be great, make sense, worth, time to,
+  ok to, okay to, you think, need, needed, waiting, you feel, you like,
+  when you, once you, i fix, we fix, to fix, i solve, get rid, about adding, about making, about using, next, left, qué tal, te parece, puedes, podrías, posible, que tal, pode, poderia, possível, peux, pourrais, pouvez, dirais, wäre, kannst, könntest,
   möglich, ne dici, ne pensi, puoi, potresti, kun je, dacht je, насчёт, если, можешь, можно, możesz, powiesz, olur, misin, bisa*, kalau, có thể, رأيك,
-  يمكن*, 能, 可以, 把, 怎么样, くれ, もらえ, どうですか, 어때`);
+  يمكن*, 能, 可以, 把, 怎么样, 付け, 入れ, くれ, もらえ, どうですか, 어때`);
 
 /** The user rules out changes. */
 export const HANDS_OFF = new Lexicon(
@@ -42,8 +62,4 @@ export const HANDS_OFF = new Lexicon(
   without modifying anything, without making changes, without making any changes, without changing any files, change nothing, no changes, no edits,
   no code changes, just explain, just tell me, no cambies nada, não mude nada, ne change rien, ne modifie rien, ändere nichts, nichts ändern,
   non cambiare nulla, ничего не меняй, 不要修改任何, 何も変更しないで`,
-);
-
-export const DETERMINERS = new Lexicon(
-  'the, a, an, its, their, this, that, these, those, my, our, your, each, every, any, in, for, from, with',
 );

@@ -38,13 +38,13 @@ export const ACTION_VERBS = new Lexicon(
 export const LEAD_INS = new Lexicon(`please, pls, plz, kindly, just, now, also, then, and, so, ok, okay, first, second,
   third, next, finally, lastly, afterwards, after that, hi, hey, hello, thanks, can you, could you, would you, will you,
   can u, i want you to, i need you to, id like you to, i would like you to, lets, go ahead and, help me, quickly, briefly, btw,
-  quick question, question, one more thing, just curious, out of curiosity, sorry, por favor, puedes, podrías, pode, você pode,
+  quick question, question, any idea, any ideas, one more thing, just curious, out of curiosity, sorry, por favor, puedes, podrías, pode, você pode,
   peux tu, pouvez vous, stp, bitte, kannst du, puoi, per favore, kun je, пожалуйста, proszę, tolong, hãy, 请, 請`);
 
 export const JOINERS =
   new Lexicon(`and, then, also, but, plus, so, or, if not, if so, otherwise, afterwards, after that,
   y, luego, pero, e, depois, mas, et, puis, mais, und, dann, aber, poi, en, maar, и, потом, затем, но, oraz, potem, ale, ve, sonra,
-  ama, dan, lalu, tapi, và, rồi, nhưng, और, फिर, लेकिन, ثم, لكن, 并, 並, 然后, 但, 顺便, そして, それから, 그리고`);
+  ama, dan, lalu, tapi, và, rồi, nhưng, और, फिर, लेकिन, ثم, لكن, 并, 並, 然后, 但, 顺便, そして, それから, してから, 그리고, 하고`);
 
 /** Something is wrong, or is wanted. */
 export const PROBLEMS =

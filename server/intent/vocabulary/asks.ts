@@ -1,0 +1,58 @@
+import { Lexicon } from '../words.ts';
+
+export const LOOK_VERBS =
+  new Lexicon(`show, list, print, report, tell, see, look, read, find, search, count, review, inspect, open, wait,
+  let me know, give me the output, confirm, curl, grep, git, ls, cat, pwd, echo, npm test, npm run, npm start, pytest, cargo test, go test,
+  make test, build the project, build the app, build it, install the dependencies, install dependencies, npm install`);
+export const PURPOSES =
+  new Lexicon(`fix*, repair*, until, so that, make sure, make it, make them, to add, to update, to create, to generate, to change, to remove,
+  to format, to write, to use, to get, formatter, codemod, generator, write, should, again with, instead`);
+/** "start the server" runs something; "start on the signup page" and "stop the form from reloading" don't. */
+export const LOOSE_VERBS = new Lexicon(
+  'start, stop, try, check, test, verify, show, list, print, report, count, open, read, search, find, look, see',
+);
+export const RUNNABLES =
+  new Lexicon(`server, app, tests, test, suite, build, process, git, status, diff, log, logs, output, result*, version, files, lint*,
+  whether, if, what, which, why, how, where, me, it, them, running, watcher, container*, service`);
+export const IN_THE_PRODUCT = new Lexicon(
+  'from, when, before, instead, page, screen, button, header, footer, form, input, ui, sidebar, user*',
+);
+
+export const TESTS = new Lexicon(
+  `test, tests, spec, specs, assertion*, snapshot*, expectation*, testcase*, prueba*, teste, testes, тест*, testy, 测试, テスト, 테스트`,
+);
+export const REWRITE_VERBS =
+  new Lexicon(`update, change, rewrite, remove, delete, drop, modify, edit, adjust, adapt, replace, refactor, rename, migrate,
+  convert, port, skip, disable, move, split, merge, simplify, regenerate, relax, loosen, correct, get rid of, clean up, comment out, actualiza, elimina,
+  borra, atualize, remova, supprime, mets à jour, aktualisiere, lösche, entferne, aggiorna, rimuovi, обнови, удали, перепиши, 更新, 删除, 修改`);
+/** Past one of these, tests are no longer the verb's object: "change calc.js so the tests pass". */
+export const OBJECT_ENDS =
+  new Lexicon(`to, so, until, that, which, because, without, while, if, when, for, with, in, from, under, by, according, as, make, not,
+  code, implementation, source, para, pour, damit, чтобы, 让, 使`);
+export const NEGATIONS = new Lexicon('dont, do not, never, without, not, no, leave, avoid');
+
+export const CHECKS = new Lexicon('build, ci, check, checks, suite, lint, typecheck, pytest, compilation');
+export const FAILING = new Lexicon(
+  `fail*, broken, red, pass, passes, passing, green, falla*, falh*, échou*, fehl*, пада*, 失败, 失敗, 실패`,
+);
+export const FIX_VERBS = new Lexicon(
+  'fix, repair, debug, solve, resolve, arregla*, corrig*, corrija, répare, behebe, repariere, исправь, почини, 修复',
+);
+/** All that a request to fix a check needs to say. Any other word may be a further wish. */
+export const FIX_TALK =
+  new Lexicon(`fix, repair, debug, solve, resolve, correct, make, makes, making, get, find, figure, out, run, rerun, verify, confirm, see, look,
+  investigate, check*, test*, spec, specs, suite, build, ci, lint, typecheck, unit, npm, node, pytest, python*, cargo, go, fail*, broken, red, pass*, green,
+  bug*, error*, problem*, issue*, cause*, causing, code, source, implementation, function, file, project, repo, output, trace, following, below, show*, reveal*,
+  the, a, an, this, that, these, those, my, our, all, it, its, them, they, there, theres, here, heres, is, are, has, have, in, of, at, for, to, so, with, by, until,
+  again, now, still, sure, why, what, whats, whatever, which, one, currently, keeps, please, wrong, work, works, i, me,
+  arregla*, corrig*, corrija, répare, behebe, repariere, исправь, почини, prueba*, тест*, falla*, falh*, échou*, fehl*, пада*, el, la, las, los, le, les, que, qui,
+  o, os, den, die, em, dans, в, 修复, 测试, 失败, 的, 了`);
+
+/** After "don't change anything", these leave something to change. */
+export const EXCEPTIONS = new Lexicon('else, other, outside, except, but, besides, to, in, under');
+/** The tail of "see whether they pass or fail". */
+export const OUTCOMES = new Lexicon('pass, passes, fail, fails, not');
+export const BEFORE_A_NAME = new Lexicon('in, of, for, failing, broken, function');
+export const AFTER_A_NAME = new Lexicon('test, tests, function, module');
+export const POSSESSIVES = new Lexicon('its, their, the');
+export const WRONG = new Lexicon('wrong, outdated, obsolete, incorrect, out of date');
