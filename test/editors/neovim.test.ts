@@ -105,7 +105,7 @@ describe('the plugin', () => {
 
     await nvim.command('Handrail stop');
     await nvim.until(TRACE).toMatch(/⊘ Editing calc\.js.*\n(cancelled|blocked) · /s);
-    await nvim.command(`Handrail ${REQUEST}`);
+    await nvim.command('Handrail deny negative numbers: change add in calc.js');
     await nvim.until(STATUS).toBe('Handrail: needs approval');
     await nvim.type('gs');
     await nvim.until(STATUS).toBe('Handrail: cancelled');

@@ -32,6 +32,17 @@ local function decline_dialog()
   return nil, vim.lsp.rpc_response_error(vim.lsp.protocol.ErrorCodes.MethodNotFound)
 end
 
+--- A message that overflows the command line would wait for a key, so it floats until the cursor moves.
+---@param params lsp.ShowMessageParams
+local function show_message(_, params)
+  if #params.message < vim.v.echospace and not params.message:find('\n') then
+    vim.cmd.redraw()
+    vim.notify(params.message)
+  else
+    vim.lsp.util.open_floating_preview(vim.split(params.message, '\n'), '', { focus = false, border = 'single' })
+  end
+end
+
 ---@param params lsp.CodeActionParams
 ---@return lsp.Diagnostic[]
 local function diagnostics_at(params)
@@ -99,7 +110,11 @@ return {
   root_dir = function(buffer, on_dir)
     on_dir(vim.fs.root(buffer, ROOT_MARKERS) or vim.fn.getcwd())
   end,
-  handlers = { ['workspace/applyEdit'] = apply_fresh_edit, ['window/showMessageRequest'] = decline_dialog },
+  handlers = {
+    ['workspace/applyEdit'] = apply_fresh_edit,
+    ['window/showMessage'] = show_message,
+    ['window/showMessageRequest'] = decline_dialog,
+  },
   on_init = share_diagnostics,
   on_attach = add_command,
 }

@@ -93,7 +93,8 @@ function M.run(args)
   local prompt = { attachments = context.attachments(state.root, range) }
   local name, rest = text:match('^(%S*)%s*(.*)$')
   local subcommand = SUBCOMMANDS[name]
-  if subcommand and rest:find(subcommand.takes) then
+  local denies_nothing = name == 'deny' and rest ~= '' and not state.approval
+  if subcommand and rest:find(subcommand.takes) and not denies_nothing then
     subcommand.run(rest, prompt)
   else
     -- Steering carries text only, so a selection needs a turn of its own.
