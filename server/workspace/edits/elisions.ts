@@ -1,4 +1,4 @@
-import { flatten, outline } from './definitions.ts';
+import { type Definition, flatten, type Outline, outline } from './definitions.ts';
 
 const COMMENT = /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--|;+)(.*)|^([*[(<%]?\s*(?:\.\.\.|…)\s.*|[[(<][a-z .…]+[\])>])$/i;
 const ELLIPSIS = /^\W*(?:\.\.\.|…)|(?:\.\.\.|…)\W*$/;
@@ -10,6 +10,8 @@ const STAND_IN = new RegExp(
     `^\\W*(?:(?:keep|leave|insert|the|all|your) ){0,3}(?:rest|remainder|remaining|existing|other|previous|original|unchanged)\\b(?: \\w+){0,3} (?:${PARTS})(?:\\W*$| (?:here|go|remain|stay|unchanged|omitted|follow|as |are |is ))`,
     `\\b(?:${PARTS}|rest|everything else)\\b(?: \\w+){0,2} \\(?(?:unchanged|the same|as before|omitted|truncated)\\W*$`,
     '^\\W*(?:(?:the )?same as (?:before|above)|as before|unchanged|no changes?(?: here| below| needed)?|and so on|etc|snip)\\W*$',
+    '^\\W*(?:the )?(?:rest|remainder|remaining|existing|other|previous|original)\\b.* \\(?(?:unchanged|the same|as before|as is|omitted|here)\\W*$',
+    `\\b(?:keep|leave) (?:the |all |your )?(?:existing|rest|remaining|other)(?: \\w+){0,2} (?:${PARTS})\\W*$`,
     '\\bfor brevity\\b',
   ].join('|'),
   'i',
@@ -49,12 +51,12 @@ export function elision(path: string, before: string, after: string): string | u
 export async function hollowed(path: string, before: string, after: string): Promise<string[]> {
   if (after.split('...').length <= before.split('...').length) return [];
   const [old, now] = [await outline(path, before), await outline(path, after)];
-  const solid = (definitions = old?.definitions): Set<string> =>
-    new Set(
-      flatten(definitions ?? []).flatMap(({ name, kind, hollow }) => (kind === 'function' && !hollow ? name : [])),
-    );
-  const [had, has] = [solid(), solid(now?.definitions ?? [])];
-  return flatten(now?.definitions ?? [])
-    .filter(({ name, start, end }) => had.has(name) && !has.has(name) && after.slice(start, end).includes('...'))
-    .map(({ name }) => name);
+  const functions = (found: Outline | undefined): Definition[] =>
+    flatten(found?.definitions ?? []).filter(({ kind }) => kind === 'function');
+  const solid = (found: Outline | undefined, name: string): boolean =>
+    functions(found).some((one) => one.name === name && !one.hollow);
+  return functions(now)
+    .filter(({ body, hollow }) => hollow && after.slice(body?.start, body?.end).includes('...'))
+    .map(({ name }) => name)
+    .filter((name) => solid(old, name) && !solid(now, name));
 }

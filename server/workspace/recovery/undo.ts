@@ -107,6 +107,7 @@ export async function undo(root: string, params: UndoParams, editor: Editor): Pr
   if (!dryRun) sweep(root);
   const result: UndoResult = { restored: [], conflicts: [], commandChanges: [], diff: '', summary: '' };
   const stores = runId === undefined ? Store.all(root) : [new Store(root, runId)];
+  if (runId !== undefined && !stores[0]?.load()) throw new UsageError(`There are no recovery files for run ${runId}.`);
   const found = findRun(stores, path);
   if (!found)
     return { ...result, summary: `Nothing to undo${path ? ` for ${path}` : ''}${runId ? ` in run ${runId}` : ''}.` };

@@ -1,0 +1,77 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, truncateSync, utimesSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { handrail, run } from '../support/cli.ts';
+import { project } from '../support/project.ts';
+import { call, ollama } from '../support/scripted-ollama.ts';
+import { tree } from '../support/tree.ts';
+
+/** One run that gives files new text, or deletes them for `null`. Gives its `start` event. */
+async function change(p, files, ...more) {
+  const calls = Object.entries(files).map(([path, content]) =>
+    content === null ? { name: 'delete_file', args: { path } } : { name: 'write_file', args: { path, content } },
+  );
+  const server = await ollama([call('explore', { read: Object.keys(files) }), { calls }, ...more]);
+  const { events } = await run(p, server, 'Update the files');
+  return events.find(({ type }) => type === 'start');
+}
+
+test('undo restores every byte, shows the diff and walks back run by run', async () => {
+  const p = project({ 'my docs/报告 é.txt': Buffer.from('café\r\n', 'latin1'), 'gone.txt': 'bye' });
+  const first = tree(p.root);
+  await change(p, { 'my docs/报告 é.txt': 'thé\n', 'gone.txt': null, 'new/deep/a.txt': 'one\n' });
+  const second = tree(p.root);
+  await change(p, { 'new/deep/a.txt': 'two\n' });
+
+  expect((await handrail(p, ['undo', '--dry-run'])).stdout).toMatch(/-two\n\+one[\s\S]*Would restore/);
+  expect(p.read('new/deep/a.txt')).toBe('two\n');
+  for (const expected of [second, first]) {
+    expect((await handrail(p, ['undo', '--cwd', p.root])).code).toBe(0);
+    expect(tree(p.root)).toEqual(expected);
+  }
+  expect(await handrail(p, ['undo'])).toMatchObject({ code: 0, stdout: 'Nothing to undo.\n' });
+});
+
+test('later work is a conflict, and stays', async () => {
+  const p = project({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+  await change(p, { 'a.txt': 'A\n', 'b.txt': 'B\n', 'out/c.txt': 'C\n' });
+  p.write('a.txt', 'A\nmine\n');
+  p.write('out/mine.txt', 'mine\n');
+  const { code, stdout } = await handrail(p, ['undo']);
+  expect([code, stdout]).toEqual([1, expect.stringContaining('Conflict: a.txt')]);
+  expect(['a.txt', 'b.txt', 'out/mine.txt'].map(p.read)).toEqual(['A\nmine\n', 'b\n', 'mine\n']);
+  expect(p.exists('out/c.txt')).toBe(false);
+});
+
+test('one file of a named run can be undone, and what commands changed is listed', async () => {
+  const p = project({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'make.js': "require('fs').writeFileSync('made.txt', 'x');\n" });
+  execFileSync('git', ['init', '--quiet'], { cwd: p.root });
+  const { runId } = await change(
+    p,
+    { 'a.txt': 'A\n', 'b.txt': 'B\n' },
+    call('run_command', { command: 'node make.js' }),
+  );
+  const { stdout } = await handrail(p, ['undo', '--run', runId, 'a.txt']);
+  expect(stdout).toContain('not covered by undo: made.txt');
+  expect(['a.txt', 'b.txt', 'made.txt'].map(p.read)).toEqual(['a\n', 'B\n', 'x']);
+  expect((await handrail(p, ['undo', '--run', 'no-such-run'])).code).toBe(2);
+});
+
+test('only touched files are stored, outside the workspace, until clean deletes them', async () => {
+  const p = project({ 'a.txt': 'a\n', 'data.bin': '' });
+  // Sparse, so it takes no space. NTFS would fill it.
+  truncateSync(p.path('data.bin'), process.platform === 'win32' ? 5e6 : 5e9);
+  const old = await change(p, { 'a.txt': 'b\n' });
+  const recent = await change(p, { 'a.txt': 'c\n' });
+  expect(readdirSync(p.root).sort()).toEqual(['a.txt', 'data.bin']);
+  expect(JSON.stringify(tree(old.recoveryDir)).length).toBeLessThan(1000);
+
+  utimesSync(old.recoveryDir, new Date(0), new Date(0));
+  const kept = () => [old, recent].map(({ recoveryDir }) => existsSync(recoveryDir));
+  await handrail(p, ['clean', '--all', '--dry-run']);
+  expect(kept()).toEqual([true, true]);
+  expect((await handrail(p, ['clean'])).stdout).toContain('1 run');
+  expect(kept()).toEqual([false, true]);
+  await handrail(p, ['clean', '--all']);
+  expect(kept()).toEqual([false, false]);
+});
