@@ -111,7 +111,7 @@ test('doctor reports a sound set-up, and gives each fault its remedy', async () 
     code: 1,
     stdout: expect.stringMatching(/fault .*ollama serve/),
   });
-  folder.userSettings({ modle: 'x' });
-  expect(await doctor(server.url)).toMatchObject({ code: 2, stdout: expect.stringContaining('Did you mean "model"?') });
+  folder.userSettings({ hots: 'x' });
+  expect(await doctor(server.url)).toMatchObject({ code: 2, stdout: expect.stringContaining('Did you mean "host"?') });
   expect(server.requests).toEqual([]);
 });

@@ -37,6 +37,8 @@ const REAL = [
 ].filter(Boolean);
 
 const STORY = [user('Write a long story about a lighthouse.')];
+/** A real model may go on to the limit. */
+const FINISHED = expect.stringMatching(/^(stop|length)$/);
 const ENDLESS = { text: 'Once upon a time there was a lighthouse.', hang: true };
 
 describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (name, start) => {
@@ -47,11 +49,11 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
 
   test('streams a reply and counts its tokens', async () => {
     const model = await open([{ text: 'Héllo 世界 🙂' }]);
-    const reply = await model.ask({ maxTokens: 200 });
+    const reply = await model.ask({ maxTokens: 24 });
     expect(model.info).toMatchObject({ backend: name.split(' ').at(-1), contextTokens: 2048 });
     expect(model.info.remote).toBeUndefined();
     expect(model.info.parameters).toBeGreaterThan(1e8);
-    expect(reply).toMatchObject({ end: 'stop', text: model.streamed('text'), usage: { estimated: false } });
+    expect(reply).toMatchObject({ end: FINISHED, text: model.streamed('text'), usage: { estimated: false } });
     expect(reply.text).toMatch(/^[^\ufffd]+$/);
     expect(reply.text).not.toContain('<|im_end|>');
     expect(Math.min(reply.usage.promptTokens, reply.usage.outputTokens)).toBeGreaterThan(0);
@@ -79,7 +81,7 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
       end: 'enough',
       usage: { estimated: true },
     });
-    expect((await model.ask({ maxTokens: 200 })).end).toBe('stop');
+    expect((await model.ask({ maxTokens: 24 })).end).toEqual(FINISHED);
   });
 });
 

@@ -19,7 +19,7 @@ export async function provide({ name, file, url }: Weights, options: ConnectOpti
   const source = existsSync(file) ? undefined : url;
   const installed = isEngineInstalled();
   if (!source && installed) return;
-  if (!approve) throw new Denial(`${name} is not ready to run. Get it with "handrail models pull".`);
+  if (!approve) throw new Denial(`${name} is not ready to run. Prepare it with "handrail models pull ${name}".`);
 
   // The hub hears nothing before a yes, unless the user named the model.
   const suggestedBytes = SUGGESTIONS.find(({ gguf }) => gguf === name)?.bytes;
