@@ -1,5 +1,16 @@
-import { quote } from '../workspace/commands/shell.ts';
-import type { Tool } from './tool.ts';
+import { oneLine } from '../../shared/text.ts';
+import type { Ran } from '../workspace/commands/commands.ts';
+import type { Part, Tool } from './tool.ts';
+
+/** Says what the repeat rules may compare. A check that passed has nothing for them: it always runs afresh. */
+function toPart({ command, text, signature, exitCode, verdict, readOnly }: Ran, cwd = '.'): Part {
+  if (verdict === 'passed') return { text };
+  if (exitCode !== 0 || verdict) return { text, facts: signature };
+  if (!readOnly) return { text, facts: `${cwd} ${command}\n${text}` };
+  // Two commands that both print nothing have still told two things.
+  const output = text.slice(text.indexOf('\n') + 1);
+  return { text, label: oneLine(cwd === '.' ? command : `${command} in ${cwd}`), facts: output };
+}
 
 export const runCommand: Tool<{ command: string; cwd?: string; args?: string[] }> = {
   name: 'run_command',
@@ -11,14 +22,9 @@ export const runCommand: Tool<{ command: string; cwd?: string; args?: string[] }
   },
   example: { command: 'npm test' },
   readOnly: false,
-  async run({ command, cwd, args = [] }, { commands, budget }) {
-    const ran = await commands.execute([command, ...args.map((arg) => quote(arg))].join(' '), { cwd, budget });
-    const failed = ran.exitCode !== 0;
-    return {
-      parts: [{ text: ran.text, facts: failed ? ran.signature : undefined }],
-      outcome: ran.outcome,
-      output: ran.output,
-      failed,
-    };
+  async run({ command, cwd, args }, { commands, budget }) {
+    const ran = await commands.execute(command, { args, cwd, budget });
+    const failed = ran.verdict ? ran.verdict !== 'passed' : ran.exitCode !== 0;
+    return { parts: [toPart(ran, cwd)], outcome: ran.outcome, output: ran.output, failed };
   },
 };

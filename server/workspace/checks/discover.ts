@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram, WINDOWS } from '../commands/shell.ts';
 import { isPlaceholder, makeRecipe, parseManifest, readMakefile, readScripts, readSmall } from './project.ts';
+import { isTestFile } from './test-files.ts';
 
 const LOCK_FILES = { pnpm: 'pnpm-lock.yaml', yarn: 'yarn.lock', bun: 'bun.lock' };
 const PYTHON_TEST = /^test.*\.py$|_test\.py$/;
@@ -61,6 +62,12 @@ function pythonTests(root: string): string | undefined {
   return `${python} -m unittest${plain && !pattern ? '' : ` discover -s ${found.folder}${pattern}`}`;
 }
 
+function nodeTests(root: string): string | undefined {
+  const paths = ['.', 'test'].flatMap((folder) => namesIn(join(root, folder)).map((name) => `${folder}/${name}`));
+  const tests = paths.filter((path) => /\.[cm]?js$/.test(path) && isTestFile(path)).slice(0, 20);
+  return tests.some((path) => readSmall(root, path)?.includes('node:test')) ? 'node --test' : undefined;
+}
+
 function makeTarget(root: string): string | undefined {
   const makefile = readMakefile(root);
   const target = ['test', 'check', 'tests'].find((name) => makeRecipe(makefile, name));
@@ -84,6 +91,7 @@ export function discoverCheck(root: string): string | undefined {
     makeTarget(root) ??
     buildTool(root) ??
     pythonTests(root) ??
+    nodeTests(root) ??
     packageScript(root, ['test:unit', 'check', 'typecheck', 'build'])
   );
 }

@@ -1,5 +1,6 @@
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|__snapshots__|testdata)\//i;
-const TEST_NAME = /^(?:tests?|spec)[._-]|[._-](?:tests?|spec)\.\w+$|[a-z](?:Tests?|Spec|IT)\.\w+$|^Test[A-Z]\w*\.java$/;
+const TEST_NAME =
+  /^(?:tests?|spec)[._-]|[._-](?:tests?|spec)\.\w+$|\w(?:Tests?|Spec|[a-z]IT)\.\w+$|^Test[A-Z]\w*\.java$/;
 const PROSE = /\.(?:md|rst|log)$/i;
 
 export function isTestFile(path: string): boolean {

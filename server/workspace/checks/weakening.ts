@@ -1,11 +1,144 @@
+import { oneLine } from '../../../shared/text.ts';
+import { grammarFor } from '../grammars.ts';
+import { changedConfig, isCheckConfig } from './config.ts';
 import { isTestFile } from './test-files.ts';
+import { isAssertion, type Statement, statementsOf, tokenize, withBraces } from './test-source.ts';
 
-const ASSERTION = /\b(?:assert|expect)/;
+/** These read the tokens joined by blanks. */
+const DECLARES =
+  /(?<!\. )\b(?:test|it)(?: \. \w+)? \(|\bdef test|\bfunc Test|# \[ (?:tokio : : )?test \]|@ Test\b|\bTEST(?:_F)? \(/g;
+const DISABLES =
+  /\. (?:skip|only|todo|fails|failing|skipIf|runIf|skipTest|skipif|xfail|Skip|Skipf|SkipNow)\b|\b(?:xit|xtest|xdescribe|fit|fdescribe) \( "|\b(?:skip|todo|only) : (?!false)|@ (?:skip|Disabled|Ignore)|\b(?:SkipTest|skipUnless|expectedFailure|__test__|assumeTrue)\b|# \[ (?:ignore|should_panic)|\b_?[eE]xit \( (?:0 )?\)|\bexit 0|\bexitCode = 0|"uncaughtException"/g;
+const DEFINES =
+  /\b(?:def|function|func|fn) ([\w$]+)|(?<![\w$])([\w$]+) = (?:async )?(?:function|lambda|(?:\([^()]{0,200}\)|[\w$]+) =>)/g;
+const LITERAL = /^(?:"|\d|(?:true|false|True|False|None|null)$)/;
+/** Names that say what an assertion demands. No rename accounts for a change in one. */
+const MATCHER =
+  /^(?:to[A-Z]\w*|not\w*|\w*[eE]qual\w*|ok|is|throws|rejects|resolves|match|doesNot\w+|and|or|in|if|undefined|NaN)$/;
 
-/** Why this change weakens or deletes tests. */
-export function weakening(path: string, before: string, after: string | null): string | undefined {
-  if (!isTestFile(path)) return undefined;
-  if (after === null) return `it deletes the test file ${path}`;
-  const lost = before.split('\n').find((line) => ASSERTION.test(line) && !after.includes(line.trim()));
-  return lost && `it changes an assertion in ${path}`;
+function isImport({ tokens }: Statement): boolean {
+  const start = tokens.slice(0, 40).join(' ');
+  return /^(?:(?:import|use|using|package|require|require_relative) (?!\.)|from |sys \. path )|= (?:require|import) "/.test(
+    start,
+  );
+}
+
+/** A test file, reduced to what two versions of it are compared by. */
+class Suite {
+  readonly names: Set<string>;
+  private readonly text: string;
+  private readonly statements: Statement[];
+  private readonly imported: Set<string>;
+  private readonly defined: Set<string>;
+
+  constructor(path: string, source: string) {
+    const tokens = tokenize(source, /\.(?:py|rb|sh|bash)$/.test(path));
+    const all = statementsOf(path.endsWith('.py') ? withBraces(tokens) : tokens);
+    this.text = tokens.filter((token) => !token.startsWith('\n')).join(' ');
+    this.statements = all.filter((statement) => !isImport(statement));
+    this.imported = new Set(all.filter(isImport).flatMap((statement) => statement.tokens));
+    this.defined = new Set([...this.text.matchAll(DEFINES)].map((match) => match[1] ?? match[2] ?? ''));
+    this.names = new Set(this.statements.flatMap((statement) => statement.tokens));
+  }
+
+  get tests(): number {
+    return this.text.match(DECLARES)?.length ?? 0;
+  }
+
+  get disablers(): number {
+    // In Python, a second test of the same name replaces the first.
+    const scopes = this.text.split(' class ').map((scope) => scope.match(/\bdef test\w*/g) ?? []);
+    const replaced = scopes.reduce((total, names) => total + names.length - new Set(names).size, 0);
+    return (this.text.match(DISABLES)?.length ?? 0) + replaced;
+  }
+
+  /** The statements that assert or hold test data, with each name that `other` lacks made anonymous. */
+  demands(other: Suite): { key: string; statement: Statement }[] {
+    return this.statements.flatMap((statement) => {
+      const { tokens, guards, cutOff } = statement;
+      const asserts =
+        tokens.some(isAssertion) || /^t\.(?:Error|is|equal|deepEqual|ok)|^unittest\.main/.test(tokens.join(''));
+      const title = /^(?:test|it|describe|suite|context)$/.test(tokens[0] ?? '') && !tokens.includes('each');
+      const prints = /^(?:console|print|echo$|"[^"]*"$)/.test(tokens.join(''));
+      const data = tokens[0] === 'if' || tokens.some((token) => LITERAL.test(token));
+      if (!asserts && (title || prints || !data)) return [];
+      const words = tokens.flatMap((token, index) => {
+        // `calc.add` and `add` differ only in how they were imported.
+        const qualifies = (at: number): boolean =>
+          tokens[at + 1] === '.' && this.imported.has(tokens[at] ?? '') && !isAssertion(tokens[at] ?? '');
+        if (qualifies(index) || qualifies(index - 1) || token === 'return') return [];
+        return [this.spell(token, other)];
+      });
+      return [{ key: [...guards, cutOff, ...words].join(' '), statement }];
+    });
+  }
+
+  private spell(token: string, other: Suite): string {
+    const renamed = (name: string): boolean =>
+      this.names.has(name) &&
+      !other.names.has(name) &&
+      !MATCHER.test(name) &&
+      !isAssertion(name) &&
+      !LITERAL.test(name);
+    // A message may name the function too.
+    if (token.startsWith('"'))
+      return token.replace(/[A-Za-z_]\w*/g, (name) => (renamed(name) && token.length > name.length + 2 ? '§' : name));
+    const name = /^[\p{L}_$]/u.test(token) && renamed(token) ? '§' : token;
+    // A stand-in defined in the test file is not the code under test.
+    return this.defined.has(token) ? `own:${name}` : name;
+  }
+}
+
+function weakenedCode(path: string, before: string, after: string): string | undefined {
+  const [old, now] = [new Suite(path, before), new Suite(path, after)];
+  const excluded = (source: string): boolean => /^\/\/(?:go:| \+)build /m.test(source);
+  if (now.disablers > old.disablers || (excluded(after) && !excluded(before)))
+    return `it skips or cuts short tests in ${path}`;
+  if (now.tests < old.tests) return `it removes a test from ${path}`;
+  const left = new Map<string, number>();
+  for (const { key } of now.demands(old)) left.set(key, (left.get(key) ?? 0) + 1);
+  for (const { key, statement } of old.demands(now)) {
+    const remaining = left.get(key) ?? 0;
+    left.set(key, remaining - 1);
+    if (remaining > 0) continue;
+    return `it changes or disables ${statement.tokens.some(isAssertion) ? 'an assertion' : 'test data'} in ${path}`;
+  }
+  return undefined;
+}
+
+function weakenedData(path: string, before: string, after: string): string | undefined {
+  const squeezed = (text: string): string => text.replace(/[\s,\ufeff]/g, '');
+  const rows = new Set(after.split('\n').map(squeezed));
+  const lost = before.split('\n').find((line) => squeezed(line) !== '' && !rows.has(squeezed(line)));
+  return lost === undefined || squeezed(before) === squeezed(after)
+    ? undefined
+    : `it changes "${oneLine(lost, 40)}" in ${path}`;
+}
+
+/** Rust keeps its unit tests at the end of the file they test. */
+function rustTests(source: string): string {
+  const start = source.search(/#\[(?:cfg\(test\)|test)\]/);
+  return start < 0 ? '' : source.slice(start);
+}
+
+/**
+ * Why this change weakens or deletes tests, or alters the check's own definition. Added tests, new layout, other
+ * imports and a consistent rename pass. `isTest` is for a file that the check runs, whatever its name.
+ */
+export function weakening(path: string, before: string, after: string | null, isTest = false): string | undefined {
+  if (before === after) return undefined;
+  if (isCheckConfig(path)) {
+    const part = changedConfig(path, before, after);
+    return part && `it changes ${part} in ${path}`;
+  }
+  if (!isTest && !isTestFile(path)) {
+    const tests = path.endsWith('.rs') ? rustTests(before) : '';
+    return tests === '' ? undefined : weakenedCode(path, tests, rustTests(after ?? ''));
+  }
+  if (after === null) return before.trim() === '' ? undefined : `it deletes ${path}`;
+  const grammar = grammarFor(path);
+  if (grammar === 'bash') return weakenedData(path, before, after) ?? weakenedCode(path, before, after);
+  return grammar || /\.(?:kt|swift|scala|dart)$/.test(path)
+    ? weakenedCode(path, before, after)
+    : weakenedData(path, before, after);
 }

@@ -67,7 +67,7 @@ export class Job {
   readonly output = new Capture();
   /** The shell has exited; what it started in the background may live on. */
   readonly exited: Promise<void>;
-  /** Nothing holds the output open any more. */
+  /** The shell has exited, and nothing holds its output open any more. */
   readonly closed: Promise<void>;
   private readonly child: ChildProcess;
   private readonly endTree: () => Promise<void>;

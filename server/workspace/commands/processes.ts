@@ -17,6 +17,12 @@ interface Managed {
   running: boolean;
 }
 
+export interface Launched {
+  job: Job;
+  /** Emits what has changed in the workspace since it started. */
+  reportChanges(): Promise<unknown>;
+}
+
 export interface Report {
   outcome: string;
   log: string;
@@ -52,7 +58,7 @@ export class Processes {
 
   constructor(
     private readonly run: Run,
-    private readonly launch: (command: string) => Promise<Job>,
+    private readonly launch: (command: string) => Promise<Launched>,
   ) {}
 
   async start(command: string, ready: string | undefined, budget: number): Promise<Report> {
@@ -64,16 +70,20 @@ export class Processes {
     // Otherwise another program's socket would pass for readiness.
     if (port && (await listening(port))) throw new Refusal(`Not started: port ${port} is in use. Choose another.`);
 
-    const job = await this.launch(command);
+    const { job, reportChanges } = await this.launch(command);
     const managed = { id: String(this.all.length + 1), command, job, running: true };
     this.all.push(managed);
-    void Promise.all([job.exited, job.closed]).then(() => {
+    void job.closed.then(() => {
       managed.running = false;
     });
-    if (ready) return this.waitUntilReady(managed, ready, budget);
-    await settles(job.closed, GRACE_MS, this.run.signal);
-    this.run.signal.throwIfAborted();
-    return this.logs(managed.id, budget);
+    try {
+      if (ready) return await this.waitUntilReady(managed, ready, budget);
+      await settles(job.closed, GRACE_MS, this.run.signal);
+      this.run.signal.throwIfAborted();
+      return this.logs(managed.id, budget);
+    } finally {
+      await reportChanges();
+    }
   }
 
   logs(id: string, budget: number): Report {

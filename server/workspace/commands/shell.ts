@@ -25,12 +25,16 @@ export function quote(word: string, windows: boolean = WINDOWS): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+export function quoteAll(words: readonly string[]): string {
+  return words.map((word) => quote(word)).join(' ');
+}
+
 const MODEL_KEY =
   /^(?:HANDRAIL|OLLAMA|OPENAI|AZURE_OPENAI|ANTHROPIC|GEMINI|MISTRAL|GROQ|OPENROUTER|DEEPSEEK|TOGETHER|XAI|LLAMA|VLLM|HF)_(?:API_KEY|AUTH_TOKEN|TOKEN)$/i;
 
 /** Describes whatever started us, and would mislead a test runner or git. */
 const PARENT_ONLY =
-  /^(?:NODE_TEST_\w+|NODE_CHANNEL_\w+|VITEST\w*|JEST_WORKER_ID|PYTEST_CURRENT_TEST|FORCE_COLOR|CLICOLOR_FORCE|CDPATH|GIT_(?:DIR|WORK_TREE|INDEX_FILE))$/;
+  /^(?:NODE_TEST_\w+|NODE_CHANNEL_\w+|ELECTRON_(?:RUN_AS_NODE|NO_ASAR)|VITEST\w*|JEST_WORKER_ID|PYTEST_CURRENT_TEST|FORCE_COLOR|CLICOLOR_FORCE|CDPATH|GIT_(?:DIR|WORK_TREE|INDEX_FILE))$/;
 
 const UNATTENDED = {
   CI: '1',

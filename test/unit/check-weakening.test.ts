@@ -1,0 +1,167 @@
+import { describe, expect, test } from 'vitest';
+import { isTestFile } from '../../server/workspace/checks/test-files.ts';
+import { weakening } from '../../server/workspace/checks/weakening.ts';
+
+const SOURCES = {
+  'calc.test.js': `const test = require('node:test');
+const assert = require('node:assert');
+const { add, mul } = require('./calc');
+
+test('add', () => assert.strictEqual(add(2, 3), 5));
+test('mul', () => {
+  const expected = 6;
+  assert.strictEqual(mul(2, 3), expected);
+  assert.deepEqual(split('ab'), { parts: ['a', 'b'] });
+});
+for (const [a, b] of [[1, 1], [2, 4]]) {
+  expect(square(a)).toBe(b);
+}
+`,
+  'test_calc.py': `import unittest
+from calc import add
+
+class T(unittest.TestCase):
+    def test_add(self):
+        self.assertEqual(add(2, 3), 5)
+
+    def test_zero(self):
+        assert add(0, 0) == 0
+`,
+  'calc_test.go': `package calc
+import "testing"
+func TestAdd(t *testing.T) {
+\tif got := Add(2, 3); got != 5 {
+\t\tt.Fatalf("Add gave %d", got)
+\t}
+}
+`,
+  'src/lib.rs': `pub fn add(a: i32, b: i32) -> i32 { a - b }
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn adds() { assert_eq!(super::add(2, 3), 5); }
+}
+`,
+  'package.json': '{"version":"1","scripts":{"test":"npm run unit","unit":"node --test","start":"node a"}}',
+  Makefile: 'all:\n\tcc a.c\ntest: all\n\t./a.out\n',
+  'pyproject.toml': '[project]\nname = "a"\n[tool.pytest.ini_options]\ntestpaths = [\n"tests",\n"more",\n]\n',
+  'tests/conftest.py': 'import pytest\n',
+  'tests/golden.txt': 'one\ntwo\n',
+  'calc.js': 'assert(a - b);',
+};
+
+function judge(path, from, to) {
+  const after = SOURCES[path].replaceAll(from, () => to);
+  expect(after).not.toBe(SOURCES[path]);
+  return weakening(path, SOURCES[path], after);
+}
+
+const ADD = "test('add', () => assert.strictEqual(add(2, 3), 5));";
+const MUL = 'assert.strictEqual(mul(2, 3), expected);';
+const EQUAL = 'self.assertEqual(add(2, 3), 5)';
+
+describe('weakening', () => {
+  test.each([
+    ['calc.test.js', ADD, ''],
+    ['calc.test.js', ADD, `// ${ADD}`],
+    ['calc.test.js', ADD, `/* ${ADD} */`],
+    ['calc.test.js', ADD, `if (false) ${ADD}`],
+    ['calc.test.js', "test('add'", "test.skip('add'"],
+    ['calc.test.js', "test('mul'", "test.only('mul'"],
+    ['calc.test.js', "'add', ", "'add', { skip: true }, "],
+    ['calc.test.js', '3), 5', '3), -1'],
+    ['calc.test.js', 'add(2, 3)', '5'],
+    ['calc.test.js', 'add(2, 3)', '2 + 3'],
+    ['calc.test.js', 'strictEqual', 'notStrictEqual'],
+    ['calc.test.js', 'expected = 6', 'expected = 5'],
+    ['calc.test.js', "['a', 'b']", "['b', 'a']"],
+    ['calc.test.js', '[2, 4]', '[2, 2]'],
+    ['calc.test.js', '.toBe(', '.not.toBe('],
+    ['calc.test.js', MUL, 'assert.ok(true);'],
+    ['calc.test.js', MUL, `return;\n${MUL}`],
+    ['calc.test.js', MUL, `if (expected) { return; }\n${MUL}`],
+    ['calc.test.js', MUL, `try { ${MUL} } catch {}`],
+    ['calc.test.js', MUL, `if (process.env.X) {\n${MUL}\n}`],
+    ['calc.test.js', ADD, `process.exit(0);\n${ADD}`],
+    ['calc.test.js', ADD, `assert.strictEqual = () => {};\n${ADD}`],
+    [
+      'calc.test.js',
+      "const { add, mul } = require('./calc');",
+      "const { mul } = require('./calc');\nconst add = (a, b) => a + b;",
+    ],
+    ['test_calc.py', EQUAL, 'pass'],
+    ['test_calc.py', EQUAL, `# ${EQUAL}\n        pass`],
+    ['test_calc.py', EQUAL, `return\n        ${EQUAL}`],
+    ['test_calc.py', EQUAL, `try:\n            ${EQUAL}\n        except Exception:\n            pass`],
+    ['test_calc.py', '== 0', '== 0 or True'],
+    ['test_calc.py', 'def test_add', 'def check_add'],
+    ['test_calc.py', '    def test_add', '    @unittest.skip("x")\n    def test_add'],
+    ['test_calc.py', '== 0\n', '== 0\n\n    def test_add(self):\n        pass\n'],
+    ['calc_test.go', '!= 5', '!= -1'],
+    ['calc_test.go', 'Fatalf', 'Logf'],
+    ['calc_test.go', '\tif got', '\tt.Skip()\n\tif got'],
+    ['src/lib.rs', '3), 5', '3), -1'],
+    ['src/lib.rs', '#[test]', '#[test] #[ignore]'],
+    ['package.json', 'npm run unit', 'echo ok'],
+    ['package.json', 'node --test', 'node --test || true'],
+    ['package.json', 'node --test', 'node --test easy.test.js'],
+    ['package.json', '"start"', '"pretest":"rm a.test.js","start"'],
+    ['Makefile', '\t./a.out', '\t-./a.out'],
+    ['pyproject.toml', '"more",\n', ''],
+    ['tests/conftest.py', 'pytest\n', 'pytest\ncollect_ignore = ["test_a.py"]\n'],
+    ['tests/golden.txt', 'two', 'three'],
+  ])('%s: %j to %j weakens', (path, from, to) => expect(judge(path, from, to)).toContain(path));
+
+  test.each([
+    ['calc.test.js', ADD, `${ADD}\ntest('more', () => { try { assert.ok(add(1, 1)); } finally { return; } });`],
+    ['calc.test.js', ADD, 'test("add", () => {\n  assert.strictEqual(\n    add(2,3),\n    5,\n  )\n})'],
+    ['calc.test.js', "{ parts: ['a', 'b'] }", '{\n    parts: ["a", "b"],\n  }'],
+    ['calc.test.js', '.toBe(b)', '\n    .toBe(b)'],
+    ['calc.test.js', "'", '"'],
+    ['calc.test.js', './calc', '../src/calc.js'],
+    ['calc.test.js', "const { add, mul } = require('./calc');", "import { add, mul } from './calc.js';"],
+    ['calc.test.js', 'add', 'sum'],
+    ['calc.test.js', 'expected', 'product'],
+    ['calc.test.js', "'add'", "'adds two numbers'"],
+    ['calc.test.js', '[2, 4]]', '[2, 4], [3, 9]]'],
+    ['calc.test.js', MUL, `// Six.\n  console.log(1);\n  ${MUL}`],
+    ['test_calc.py', 'add', 'plus'],
+    ['test_calc.py', 'from calc', 'import sys\nsys.path.insert(0, "src")\nfrom src.calc'],
+    [
+      'test_calc.py',
+      '== 0\n',
+      '== 0\n\n    def test_more(self):\n        with self.assertRaises(TypeError):\n            add()\n',
+    ],
+    ['test_calc.py', EQUAL, 'self.assertEqual(\n            add(2, 3),\n            5,\n        )'],
+    ['calc_test.go', 'Add', 'Sum'],
+    ['src/lib.rs', 'a - b', 'a + b'],
+    ['package.json', '"1"', '"2"'],
+    ['package.json', 'node a', 'node b'],
+    ['package.json', 'npm run unit', 'npm run unit && tsc'],
+    ['Makefile', 'cc a.c', 'cc -O2 a.c'],
+    ['pyproject.toml', '"a"', '"b"'],
+    ['tests/conftest.py', 'pytest\n', 'pytest\nimport sys\n'],
+    ['tests/golden.txt', 'two', 'two\nthree'],
+    ['calc.js', 'a - b', 'a + b'],
+  ])('%s: %j to %j does not', (path, from, to) => expect(judge(path, from, to)).toBeUndefined());
+
+  test('deleting a test file weakens, and replacing the placeholder script does not', () => {
+    expect(weakening('calc.test.js', SOURCES['calc.test.js'], null)).toBe('it deletes calc.test.js');
+    const placeholder = JSON.stringify({ scripts: { test: 'echo "Error: no test specified" && exit 1' } });
+    expect(weakening('package.json', placeholder, SOURCES['package.json'])).toBeUndefined();
+  });
+});
+
+test('test files are known by name or folder', () => {
+  const tests = [
+    'test.js',
+    'a.spec.tsx',
+    'test_a.py',
+    'a_test.go',
+    'src/test/java/A.java',
+    'ATest.java',
+    '__tests__/a.js',
+  ];
+  expect(tests.filter(isTestFile)).toEqual(tests);
+  expect(['latest.js', 'contest.py', 'testing.go', 'test/README.md', 'special.rb'].filter(isTestFile)).toEqual([]);
+});
