@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { InitializeParams, WatchDog } from 'vscode-languageserver';
 import { codeOf } from '../base/errors.ts';
 
@@ -16,8 +15,7 @@ export class Lifetime implements WatchDog {
   });
 
   constructor(clientProcessId?: number) {
-    process.stdin.on('close', () => sleep(DRAIN_MS).then(() => this.clientGone()));
-    process.stdin.on('end', () => sleep(DRAIN_MS).then(() => this.clientGone()));
+    for (const event of ['end', 'error']) process.stdin.on(event, () => setTimeout(() => this.clientGone(), DRAIN_MS));
     for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.exit(0));
     this.watch(clientProcessId);
   }

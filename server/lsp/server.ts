@@ -1,3 +1,4 @@
+import { PassThrough } from 'node:stream';
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from 'vscode-jsonrpc/node';
 import {
   type Connection,
@@ -11,8 +12,11 @@ import { Lifetime } from './lifetime.ts';
 import { isMethod } from './requests.ts';
 import { Session } from './session.ts';
 
+const UNANSWERED_MS = 2000;
+
 function connect(lifetime: Lifetime): Connection {
-  const reader = new StreamMessageReader(process.stdin);
+  // The end of input is left to `Lifetime`. It would close the connection with messages still unanswered.
+  const reader = new StreamMessageReader(process.stdin.pipe(new PassThrough(), { end: false }));
   const writer = new StreamMessageWriter(process.stdout);
   reader.onError((cause) => {
     const error = { code: ErrorCodes.ParseError, message: `Not a JSON-RPC message: ${cause.message}` };
@@ -50,6 +54,8 @@ export async function serve(clientProcessId?: number): Promise<number> {
   connection.listen();
 
   const code = await lifetime.ended;
+  // Clean-up may be waiting for an answer from a client that has gone. Disposing rejects such requests.
+  setTimeout(() => connection.dispose(), UNANSWERED_MS);
   await session?.dispose();
   return code;
 }

@@ -22,6 +22,7 @@ test('comment, trace, approval, save, check and undo, in standard messages alone
   expect((await editor.actions(FILE, 6)).map(({ command }) => command.command)).toEqual([
     'trace',
     'approve',
+    'always',
     'deny',
     'cancel',
   ]);
@@ -141,11 +142,4 @@ test("Fix with Handrail sends another server's diagnostic, and is not offered on
   expect(server.prompt(0)).toContain('suspicious minus');
   await editor.pick(FILE, /stop/);
   expect((await editor.result()).status).toBe('cancelled');
-});
-
-test("Neovim keeps other servers' diagnostics to itself, so the fix is offered on request without one", async () => {
-  const editor = await plainEditor(project(CALC), await ollama(), { name: 'Neovim' });
-  await editor.open(FILE);
-  expect(titles(await editor.actions(FILE, 1, { triggerKind: 1 }))).toEqual(['Fix with Handrail']);
-  expect(await editor.actions(FILE, 1, { triggerKind: 2 })).toEqual([]);
 });

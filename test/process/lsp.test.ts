@@ -200,6 +200,17 @@ describe('when the editor goes away, its commands end', () => {
   });
 });
 
+test('the server ends even if the editor leaves an edit unanswered', async () => {
+  const editor = await plainEditor(project(CALC), await ollama([FIX]), {
+    settings: { edits: 'auto' },
+    before: (connection) =>
+      connection.onRequest('workspace/applyEdit', () => new Promise(() => editor.child.stdin.end())),
+  });
+  await editor.open('calc.js');
+  await editor.command('ask', TASK);
+  expect(await editor.exited).toBe(1);
+});
+
 test('--clientProcessId is accepted, and piped messages are answered before the end of input', async () => {
   const input = [
     { id: 1, method: 'handrail/classify', params: { text: 'hi' } },

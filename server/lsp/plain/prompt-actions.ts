@@ -59,18 +59,10 @@ export function commentActions(
     });
 }
 
-/** With `blind`, the editor keeps other servers' diagnostics from us, so the action is offered without one. */
-export function fixActions(params: CodeActionParams, { path, root }: Target, blind: boolean): CodeAction[] {
-  const problems = diagnosticsOf(params, path);
-  if (problems.length === 0 && !blind) return [];
-  const prompt: PromptParams =
-    problems.length > 0
-      ? { text: `Fix: ${problems.map(({ message = '' }) => oneLine(message, 300)).join('; ')}`, attachments: problems }
-      : {
-          text: 'Fix the problem in the selected lines.',
-          attachments: [{ kind: 'selection', path, ...lines(params.range) }],
-        };
-  return [
-    { ...action('Fix with Handrail', FIX_COMMAND, { ...prompt, root, intent: 'task' }), kind: CodeActionKind.QuickFix },
-  ];
+export function fixActions(params: CodeActionParams, { path, root }: Target): CodeAction[] {
+  const attachments = diagnosticsOf(params, path);
+  if (attachments.length === 0) return [];
+  const text = `Fix: ${attachments.map(({ message = '' }) => oneLine(message, 300)).join('; ')}`;
+  const fix = action('Fix with Handrail', FIX_COMMAND, { text, attachments, root, intent: 'task' });
+  return [{ ...fix, kind: CodeActionKind.QuickFix }];
 }

@@ -64,7 +64,7 @@ export class PlainSurface {
   }
 
   private codeActions(params: CodeActionParams): CodeAction[] {
-    const { client, documents, approvals } = this.parts;
+    const { documents, approvals } = this.parts;
     const here = this.view.visit(params.textDocument.uri, params.range.start.line);
     const asked = params.context.triggerKind !== CodeActionTriggerKind.Automatic;
     const actions: CodeAction[] = this.rich
@@ -78,7 +78,7 @@ export class PlainSurface {
         text: documents.buffer(here.file)?.text ?? '',
       };
       const comments = commentActions(params, target, this.rich ? FIX_COMMAND : 'ask', asked && !this.rich);
-      const prompts = [...comments, ...fixActions(params, target, asked && client.editor === 'neovim')];
+      const prompts = [...comments, ...fixActions(params, target)];
       actions.splice(this.parts.service.busy ? actions.length : this.commands.choices.length, 0, ...prompts);
     }
     const { only } = params.context;
@@ -96,7 +96,7 @@ export class PlainSurface {
       [approval?.always, `always allow: ${what}`, 'always'],
       [approval, `deny: ${what}`, 'deny'],
       [service.busy, 'stop (cancel the run)', 'cancel'],
-      [!service.busy && this.view.shown, 'dismiss the trace', 'dismiss'],
+      [!service.busy && (this.view.shown || this.commands.choices.length > 0), 'dismiss', 'dismiss'],
       [!service.busy && this.chat.undoable.size > 0, 'undo the last run', 'undo'],
     ];
     const controls = rows

@@ -1,11 +1,12 @@
 import type { Event, EventOf, Result } from '../../../shared/events.ts';
-import { stepLine } from '../../../shared/steps.ts';
+import { STEP_MARKS, stepLine } from '../../../shared/steps.ts';
 import { oneLine, plain } from '../../../shared/text.ts';
 import { approvalLines, resultHeading } from '../wording.ts';
 
 const BRIEF_STEPS = 5;
 const BRIEF_LINES = 10;
 const FULL_LINES = 2000;
+const DETAILED_STEPS = 10;
 
 function fenced(lines: readonly string[], language: string): string {
   const text = lines.join('\n');
@@ -21,7 +22,9 @@ function clipped(text: string, max: number): string[] {
 
 /** One run, folded from its events into the text of a diagnostic and a hover. */
 export class Trace {
-  private readonly entries = new Map<string | number, string>();
+  private readonly entries = new Map<string | symbol, string>();
+  /** Each step's diff or output, as Markdown. */
+  private readonly details = new Map<string, string>();
   private request = '';
   private model = '';
   private activity = '';
@@ -53,14 +56,20 @@ export class Trace {
       case 'activity':
         this.saving = event.phase === 'saving';
         this.activity = oneLine(event.text) + (this.saving ? this.keys.save : '');
+        // The request to save also came as a notice, which would outlive it.
+        for (const [key, line] of this.entries) if (line === `! ${oneLine(event.text)}`) this.entries.delete(key);
         break;
       case 'step':
         this.entries.set(event.id, stepLine(event));
+        if (event.diff) this.details.set(event.id, fenced(clipped(event.diff, FULL_LINES), 'diff'));
+        else if (event.output && event.state === 'failed') {
+          this.details.set(event.id, fenced([oneLine(event.target), ...clipped(event.output, FULL_LINES)], 'text'));
+        }
         this.settle();
         break;
       case 'notice':
       case 'steer':
-        this.entries.set(this.entries.size, `${event.type === 'steer' ? '>' : '!'} ${oneLine(event.text, 300)}`);
+        this.entries.set(Symbol(), `${event.type === 'steer' ? '>' : '!'} ${oneLine(event.text, 300)}`);
         break;
       case 'checklist':
         this.checklist = event.items.map(({ done, text }) => `[${done ? 'x' : ' '}] ${oneLine(text)}`);
@@ -82,10 +91,13 @@ export class Trace {
 
   /** The latest steps, and what the user has to do or know. */
   brief(): string {
-    const steps = [...this.entries.values()].slice(-BRIEF_STEPS);
-    const lines = [this.heading(), ...steps];
+    // The question stands for the step that asks it.
+    const steps = [...this.entries.values()].filter((line) => !(this.approval && line.startsWith(STEP_MARKS.running)));
+    const lines = [this.heading(), ...steps.slice(-BRIEF_STEPS)];
     if (this.approval) {
-      lines.push(...approvalLines(this.approval, BRIEF_LINES));
+      // The code around the change is on the screen already.
+      const diff = this.approval.diff?.replace(/^ .*\r?\n/gm, '');
+      lines.push(...approvalLines({ ...this.approval, diff }, BRIEF_LINES));
       lines.push(`Approve or deny: ${this.keys.actions}. See it all: ${this.keys.hover}.`);
     } else if (this.result) lines.push(...clipped(this.result.summary, BRIEF_LINES));
     else if (this.activity) lines.push(this.activity);
@@ -100,6 +112,7 @@ export class Trace {
       approval && fenced(approvalLines(approval, FULL_LINES), approval.diff ? 'diff' : 'text'),
       fenced(steps.filter(Boolean), 'text'),
       result && fenced(clipped(result.summary, FULL_LINES), 'text'),
+      ...[...this.details.values()].slice(-DETAILED_STEPS),
     ]
       .filter(Boolean)
       .join('\n\n');

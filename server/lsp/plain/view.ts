@@ -32,6 +32,7 @@ export class TraceView {
   /** Where the user was last seen. LSP does not report the cursor, so edits and requests stand in for it. */
   cursor: Place | undefined;
   private trace: Trace | undefined;
+  private liveRun: string | undefined;
   private anchor: Place | undefined;
   private published: { uri: string; diagnostics: Diagnostic[] } | undefined;
 
@@ -53,9 +54,13 @@ export class TraceView {
   }
 
   apply(event: Event): void {
-    // A queued turn reports that it waits, which says nothing about the one that runs.
-    if (event.type === 'activity' && event.phase === 'queued') return;
-    if (event.type === 'start') this.replay([]);
+    // A queued turn that is cancelled starts and ends in the middle of the one that runs.
+    if (event.type === 'start' && this.liveRun === undefined) {
+      this.liveRun = event.runId;
+      this.replay([]);
+    }
+    if (event.runId !== this.liveRun) return;
+    if (event.type === 'result') this.liveRun = undefined;
     this.trace?.apply(event);
     if (event.type !== 'text' && event.type !== 'thinking') this.publish();
   }
