@@ -2,8 +2,8 @@ import type { InitializeParams, WatchDog } from 'vscode-languageserver';
 import { codeOf } from '../base/errors.ts';
 
 const PARENT_POLL_MS = 1000;
-/** Lets the messages that came just before the end of input be handled, `shutdown` among them. */
-const DRAIN_MS = 100;
+/** The end of input is handled in turn, like a message. This covers input that ends in the middle of one. */
+const DRAIN_MS = 2000;
 
 /** Says when the server should end. The library's own watchdog exits at once, which would leave commands running. */
 export class Lifetime implements WatchDog {

@@ -1,30 +1,14 @@
-import { PassThrough } from 'node:stream';
-import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from 'vscode-jsonrpc/node';
-import {
-  type Connection,
-  createConnection,
-  ErrorCodes,
-  ResponseError,
-  type ResponseMessage,
-} from 'vscode-languageserver';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createMessageConnection } from 'vscode-jsonrpc/node';
+import { createConnection, ErrorCodes, ResponseError } from 'vscode-languageserver';
 import { messageOf } from '../base/errors.ts';
 import { Lifetime } from './lifetime.ts';
 import { isMethod } from './requests.ts';
 import { Session } from './session.ts';
+import { stdio } from './stdio.ts';
 
+/** How long a client that may have gone is waited for. */
 const UNANSWERED_MS = 2000;
-
-function connect(lifetime: Lifetime): Connection {
-  // The end of input is left to `Lifetime`. It would close the connection with messages still unanswered.
-  const reader = new StreamMessageReader(process.stdin.pipe(new PassThrough(), { end: false }));
-  const writer = new StreamMessageWriter(process.stdout);
-  reader.onError((cause) => {
-    const error = { code: ErrorCodes.ParseError, message: `Not a JSON-RPC message: ${cause.message}` };
-    const response: ResponseMessage = { jsonrpc: '2.0', id: null, error };
-    writer.write(response).catch(() => {});
-  });
-  return createConnection((logger) => createMessageConnection(reader, writer, logger), lifetime);
-}
 
 /** Serves one client on standard input and output. Gives the exit code, once every run has been cleaned up. */
 export async function serve(clientProcessId?: number): Promise<number> {
@@ -35,7 +19,8 @@ export async function serve(clientProcessId?: number): Promise<number> {
   process.on('unhandledRejection', report).on('uncaughtException', report);
 
   const lifetime = new Lifetime(clientProcessId);
-  const connection = connect(lifetime);
+  const { reader, writer } = stdio();
+  const connection = createConnection((logger) => createMessageConnection(reader, writer, logger), lifetime);
   let session: Session | undefined;
 
   connection.onInitialize((params) => {
@@ -57,5 +42,6 @@ export async function serve(clientProcessId?: number): Promise<number> {
   // Clean-up may be waiting for an answer from a client that has gone. Disposing rejects such requests.
   setTimeout(() => connection.dispose(), UNANSWERED_MS);
   await session?.dispose();
+  await Promise.race([writer.flush(), sleep(UNANSWERED_MS)]);
   return code;
 }
