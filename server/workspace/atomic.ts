@@ -24,7 +24,7 @@ export function diskFailure(doing: string, error: unknown, outcome: string): Fai
   return new Failure(`Could not ${doing}: ${cause ? `${cause} (${codeOf(error)})` : messageOf(error)}. ${outcome}`);
 }
 
-/** For tidying up, where a failure must not hide the error that led to it. */
+/** For a step whose failure must not stop the work, or hide the error that led to it. */
 export function attempt(action: () => void): void {
   try {
     action();
@@ -60,9 +60,12 @@ function fill(file: string, bytes: Uint8Array | string, like: Ownership | undefi
 export function writeAtomically(root: string, file: string, bytes: Uint8Array | string, like?: Ownership): void {
   const name = `.handrail-${process.pid}-${randomBytes(4).toString('hex')}.tmp`;
   const [temporary, note] = [join(dirname(file), name), join(notesFolder(root), name)];
-  try {
+  // Undo must work even when the store's disk is full.
+  attempt(() => {
     fs.mkdirSync(dirname(note), { recursive: true, mode: 0o700 });
     fs.writeFileSync(note, temporary);
+  });
+  try {
     fs.mkdirSync(dirname(file), { recursive: true });
     fill(temporary, bytes, like);
     fs.renameSync(temporary, file);

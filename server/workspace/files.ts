@@ -51,7 +51,8 @@ function textFile(path: string, state: Snapshot | undefined): TextFile | undefin
 
 /** One run's access to the workspace's files. */
 export class Files {
-  private readonly originals = new Map<string, string | null>();
+  /** Each edited file as the run found it. */
+  private readonly originals = new Map<string, Snapshot | undefined>();
   /** Edited in a buffer since the last save. */
   private readonly unsaved = new Map<string, Place>();
   private readonly checkpoints: Checkpoints;
@@ -73,7 +74,7 @@ export class Files {
 
   /** The text before this run's first edit: `null` if the run created the file, undefined if it has not edited it. */
   original(path: string): string | null | undefined {
-    return this.originals.get(path);
+    return this.originals.has(path) ? (this.originals.get(path)?.text ?? null) : undefined;
   }
 
   /** The one path to the disk. Whatever it throws, the file is as it was. */
@@ -83,19 +84,22 @@ export class Files {
     const { path } = place;
     const state = snapshot(place, run.editor);
     const current = textFile(path, state);
+    if (/[\\/]$/.test(given)) throw new Refusal(`${path}/ names a folder. Name a file; its folders are made for it.`);
     checkWritable(place, state);
     await this.freshness.require(path, current, options);
 
     const before = current?.text ?? null;
-    const original = this.originals.has(path) ? (this.originals.get(path) ?? null) : before;
+    const first = this.originals.has(path) ? this.originals.get(path) : state;
+    const original = first?.text ?? null;
     let wanted = await next(current);
     if (wanted !== null && wanted !== original && (options.rewrite || !current)) {
       wanted = await tidy(run, { path, text: wanted, before: current?.text });
     }
-    // A new file keeps the line endings that it was given.
     const after = wanted === null || current ? wanted : toLf(withoutBom(wanted));
     const warning = await checkContent(run, this.read, { path, original, before, after, rewrite: options.rewrite });
-    const rendered = await render(path, state, wanted);
+    // A file that is put back, or written anew, takes the form it had. A new one keeps the endings it was given.
+    const form = after === original && first ? first : (state ?? first);
+    const rendered = await render(path, after === null ? state : form, form ? after : wanted);
 
     const kind = after === null ? 'deleted' : before === null ? 'created' : 'modified';
     const diff = await unifiedDiff(path, before, after);
@@ -106,7 +110,7 @@ export class Files {
     run.signal.throwIfAborted();
     await this.write(place, state, rendered);
 
-    this.originals.set(path, original);
+    this.originals.set(path, first);
     const written = after === null ? undefined : hash(after);
     this.freshness.wrote(path, written);
     run.emit({ type: 'change', path, kind, by: 'edit', hash: written, reverted: after === original || undefined });
@@ -155,10 +159,11 @@ export class Files {
     };
     const retract = this.checkpoints.record(path, look(), rendered?.bytes);
     try {
+      const like = this.originals.get(path)?.stats;
       // Storing the copies took a moment.
       const state = look();
       if (!rendered) unlinkSync(absolute);
-      else if (state?.version === undefined) writeAtomically(root, absolute, rendered.bytes, state?.stats);
+      else if (state?.version === undefined) writeAtomically(root, absolute, rendered.bytes, state?.stats ?? like);
       else if (await editor.applyEdit(absolute, state.version, rendered.raw)) this.unsaved.set(path, place);
       else throw new Refusal(`The editor did not take the edit to ${path}. Nothing changed. Read it again.`);
     } catch (error) {

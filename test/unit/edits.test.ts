@@ -2,6 +2,7 @@ import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { editing } from '../support/editing.ts';
 import { project } from '../support/project.ts';
+import { tree } from '../support/tree.ts';
 
 async function seen(files, overrides) {
   const p = project(files);
@@ -23,6 +24,7 @@ describe('edit_file', () => {
     ['no margin', 'c:\n    d:\n        x\n', 'd:\n  x\n', 'd:\n  y\n  z\n', 'c:\n    d:\n        y\n        z\n'],
     ['a first line without its margin', 'c:\n\ta\n\tb\n', 'a\n    b', 'z\n    b\n    c', 'c:\n\tz\n\tb\n\tc\n'],
     ['trailing spaces and blank lines', 'a  \n\nb\nc\n', 'a\nb', 'x', 'x\nc\n'],
+    ['context with spacing of its own', 'a  \nf( x )\nb\n', 'a\nf(x)\nb', 'a\nf(x)\nc', 'a  \nf( x )\nc\n'],
     ['a deleted line', 'a\n\tb\nc\n', '  b\n', '', 'a\nc\n'],
     ['spacing inside a line', 'x = f(a,b)\n', 'f(a, b)', 'f(b, a)', 'x = f(b, a)\n'],
     ['dollar signs', 'a\n', 'a', "$& $1 $'", "$& $1 $'\n"],
@@ -45,6 +47,7 @@ describe('edit_file', () => {
     ['three places', 'a {\n}\nb {\n}\nc {\n}\n', '}', /3 places[\s\S]*line 2[\s\S]*line 4[\s\S]*line 6/],
     ['two loose places', '\tx\n\t\tx\n', '  x', /2 places/],
     ['overlapping places', 'aaa\n', 'aa', /2 places/],
+    ['not in an empty file', '', 'a', /a.txt is empty/],
     ['nothing', 'a\n', '', /old is empty/],
     ['the same text', 'new\n', 'new', /already has/],
   ])('refuses an old that is %s', async (_name, before, old, message) => {
@@ -223,6 +226,22 @@ describe('freshness', () => {
     p.write('other.txt', 'changed\n');
     await vi.waitFor(() => expect(run.workingSet.files.get('other.txt').stale).toBe(true), { timeout: 20_000 });
     expect(run.events.filter(({ type }) => type === 'stale')).toEqual([{ type: 'stale', path: 'other.txt' }]);
+  });
+
+  test('a file that is deleted and put back has its bytes and mode again', async () => {
+    const p = project({ 'a.txt': '\ufeffa\r\nb\n' });
+    chmodSync(p.path('a.txt'), 0o755);
+    const before = tree(p.root);
+    const { files, see, remove } = editing(p);
+    await see('a.txt');
+    await remove('a.txt');
+    await files.change('a.txt', () => files.original('a.txt'));
+    expect(tree(p.root)).toEqual(before);
+  });
+
+  test('a path that ends in a slash makes no file', async () => {
+    const { write } = await seen({});
+    await expect(write('out/', '')).rejects.toThrow('names a folder');
   });
 
   test('an edit that restores the original is no change', async () => {

@@ -24,6 +24,7 @@ test.each([
     `// calc.js\nconst assert = require('assert');\n// Corrected function\n${ADD}const sum = add(2, 3);\nconsole.log(sum);\nfunction testAdd() { assert(sum); }\nmodule.exports = { add };`,
     FIXED,
   ],
+  ['an example that shares a name', 'a.js', `let n = 0;\n${JS}`, `${ADD}let n = add(1, 2);`, `let n = 0;\n${FIXED}`],
   ['a hollow neighbour', 'a.js', JS, `${ADD}function mul(a, b) {\n  // ...\n}`, FIXED],
   [
     'a new function and wider exports',
@@ -90,6 +91,7 @@ test.each([
   ['only calls', 'a.js', JS, 'console.log(add(1, 2));'],
   ['gives a function twice', 'a.js', JS, ADD + ADD],
   ['fits two classes', 'a.js', 'class A { f() { a(); } }\nclass B { f() { b(); } }\n', 'f() { c(); }'],
+  ['cannot be a default export', 'a.js', 'export default function f() {}\n', 'const f = () => 1;'],
   ['has no grammar', 'a.txt', JS, ADD],
 ])('gives nothing for a block that %s', async (_name, path, current, block) => {
   expect(await mergeDefinitions(path, current, block)).toBeUndefined();

@@ -11,7 +11,7 @@ export interface LineChange {
   added: number;
 }
 
-function linesOf(text: string): string[] {
+function endedLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
@@ -28,7 +28,7 @@ export async function lineChanges(before: string, after: string): Promise<LineCh
   const { diffLines } = await import('diff');
   const parts = diffLines(before, after, { maxEditLength: MAX_EDIT_LENGTH });
   if (!parts) {
-    const region = oneRegion(linesOf(before), linesOf(after));
+    const region = oneRegion(endedLines(before), endedLines(after));
     return [region, { same: region.tail, removed: 0, added: 0 }];
   }
   const changes: LineChange[] = [];
@@ -45,12 +45,12 @@ export async function lineChanges(before: string, after: string): Promise<LineCh
 
 /** From 1. */
 export function firstChangedLine(before: string, after: string): number {
-  const lines = linesOf(after);
-  return Math.max(1, Math.min(oneRegion(linesOf(before), lines).same + 1, lines.length));
+  const lines = endedLines(after);
+  return Math.max(1, Math.min(oneRegion(endedLines(before), lines).same + 1, lines.length));
 }
 
 function wholeHunk(before: string, after: string): StructuredPatchHunk {
-  const [old, now] = [linesOf(before), linesOf(after)];
+  const [old, now] = [endedLines(before), endedLines(after)];
   const marked = (mark: string) => (line: string) =>
     line.endsWith('\n') ? [mark + line.slice(0, -1)] : [mark + line, '\\ No newline at end of file'];
   const lines = [...old.flatMap(marked('-')), ...now.flatMap(marked('+'))];
@@ -73,7 +73,7 @@ export async function unifiedDiff(path: string, before: string | null, after: st
 
 /** Takes the change from `before` to `after` out of `text`. Undefined if `text` differs at or beside those lines. */
 export async function takeBack(before: string, after: string, text: string): Promise<string | undefined> {
-  const [old, edited, lines] = [linesOf(before), linesOf(after), linesOf(text)];
+  const [old, edited, lines] = [endedLines(before), endedLines(after), endedLines(text)];
   // For each line of `after` that `text` still has: where it is now.
   const moved = new Map([
     [-1, -1],

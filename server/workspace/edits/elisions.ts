@@ -1,4 +1,5 @@
 import { type Definition, flatten, type Outline, outline } from './definitions.ts';
+import { filledLines } from './indentation.ts';
 
 const COMMENT = /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--|;+)(.*)|^([*[(<%]?\s*(?:\.\.\.|…)\s.*|[[(<][a-z .…]+[\])>])$/i;
 const ELLIPSIS = /^\W*(?:\.\.\.|…)|(?:\.\.\.|…)\W*$/;
@@ -36,8 +37,7 @@ function standIn(path: string, line: string): 'sure' | 'likely' | undefined {
 
 /** A new line that stands in for text which the model did not write out. */
 export function elision(path: string, before: string, after: string): string | undefined {
-  const filled = (text: string): string[] => text.split('\n').filter((line) => line.trim());
-  const [old, now] = [filled(before), filled(after)];
+  const [old, now] = [filledLines(before), filledLines(after)];
   const [known, kept] = [new Set(old.map((line) => line.trim())), new Set(now.map((line) => line.trim()))];
   const lost = old.filter((line) => !kept.has(line.trim())).length;
   const shrank = lost >= 2 && now.length < old.length;

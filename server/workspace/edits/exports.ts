@@ -46,7 +46,7 @@ async function droppedNames(path: string, before: string, after: string): Promis
   const [old, now] = [await outline(path, before), await outline(path, after)];
   const imported = now?.imports.flatMap(({ names }) => names) ?? [];
   // A definition can also sit where the outline does not look, such as under an `if`.
-  const nested = [...after.matchAll(/\b(?:def|class|function) +(\w+)|(\w+) =/g)].map((match) => match[1] ?? match[2]);
+  const nested = [...after.matchAll(/\b(?:def|class|function) +(\w+)|\b(\w+) =/g)].map((match) => match[1] ?? match[2]);
   const bound = new Set([...(now?.definitions.map(({ name }) => name) ?? []), ...imported, ...nested]);
   const undefinedNow = old?.definitions.map(({ name }) => name).filter((name) => !bound.has(name)) ?? [];
   if (grammar === 'python') return /\bimport \*/.test(after) ? [] : undefinedNow;

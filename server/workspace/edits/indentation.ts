@@ -2,12 +2,15 @@ export function indentOf(line: string): string {
   return /^[ \t]*/.exec(line)?.[0] ?? '';
 }
 
+export function filledLines(text: string): string[] {
+  return text.split('\n').filter((line) => line.trim());
+}
+
 /** One level of indentation in `text`: its commonest step. Undefined if no line is deeper than the one before. */
 export function indentUnit(text: string): string | undefined {
   const steps = new Map<string, number>();
   let previous: string | undefined;
-  for (const line of text.split('\n')) {
-    if (line.trim() === '') continue;
+  for (const line of filledLines(text)) {
     const indent = indentOf(line);
     const step = previous !== undefined && indent.startsWith(previous) ? indent.slice(previous.length) : '';
     // A single space is the inside of a block comment.

@@ -1,3 +1,5 @@
+import { filledLines } from './indentation.ts';
+
 /** As `cat -n`, grep, editors and other agents' tools print them. */
 const PREFIX = /^[ \t]{0,8}L?(\d{1,6})(?:\t| {0,2}[|│→]|:(?!\d))/;
 
@@ -16,8 +18,7 @@ export function withoutLineNumbers(text: string): Unnumbered | undefined {
   const first = numbers[0];
   const steps = numbers.slice(1).map((number, i) => number - (numbers[i] ?? 0));
   const counting = steps.every((step) => step >= 0) && steps.filter((step) => step <= 2).length >= steps.length / 2;
-  if (first === undefined || !counting || found.length < lines.filter((line) => line.trim()).length / 2)
-    return undefined;
+  if (first === undefined || !counting || found.length < filledLines(text).length / 2) return undefined;
   const padded = found.every(({ 0: prefix, input }) => !/[\t→]$/.test(prefix) && (input[prefix.length] ?? ' ') === ' ');
   const bare = lines.map((line, i) => (prefixes[i] ? line.slice(prefixes[i][0].length + Number(padded)) : line));
   return { text: bare.join('\n'), first };
@@ -25,7 +26,7 @@ export function withoutLineNumbers(text: string): Unnumbered | undefined {
 
 /** The file's own rows look like numbered lines, so such rows are data. */
 export function hasNumberedRows(text: string): boolean {
-  const lines = text.split('\n').filter((line) => line.trim());
+  const lines = filledLines(text);
   return lines.filter((line) => PREFIX.test(line)).length >= Math.max(1, lines.length / 3);
 }
 

@@ -1,5 +1,5 @@
 import type { Span } from './definitions.ts';
-import { convertIndent, indentOf, indentUnit } from './indentation.ts';
+import { convertIndent, filledLines, indentOf, indentUnit } from './indentation.ts';
 
 const WORD = /[\p{L}\p{N}_$]/u;
 
@@ -48,10 +48,6 @@ export function looseMatches(text: string, old: string): Span[] {
     .map((at) => ({ start: file.origins[at] ?? 0, end: (file.origins[at + wanted.length - 1] ?? 0) + 1 }));
 }
 
-function indentsOf(text: string): string[] {
-  return text.split('\n').flatMap((line) => (line.trim() ? indentOf(line) : []));
-}
-
 /** `text` with the loose match of `old` at `span` replaced, in the file's own indentation. */
 export function replaceLoosely(text: string, { start, end }: Span, old: string, replacement: string): string {
   const from = lineStart(text, start);
@@ -65,7 +61,8 @@ export function replaceLoosely(text: string, { start, end }: Span, old: string, 
   }
 
   // Each line of `old` shows what the model's indentation means in the file. The first may lack its own.
-  const [given, real] = [indentsOf(old), indentsOf(text.slice(from, end))];
+  const [oldLines, realLines] = [filledLines(old), filledLines(text.slice(from, end))];
+  const [given, real] = [oldLines.map(indentOf), realLines.map(indentOf)];
   const meaning = new Map(given.map((indent, i) => [indent, real[i] ?? '']));
   const unit = indentUnit(text) ?? (real.join('').includes('\t') ? '\t' : undefined);
   const givenUnit = indentUnit(replacement) ?? indentUnit(old) ?? unit ?? '    ';
@@ -88,6 +85,9 @@ export function replaceLoosely(text: string, { start, end }: Span, old: string, 
     if (!line.trim()) return '';
     const indent = indentOf(line);
     if (i === 0 && !startsLine) return line.trimStart();
+    // A line that is only context keeps its own bytes.
+    const context = i === 0 ? (line === oldLines[0] ? 0 : -1) : oldLines.indexOf(line, 1);
+    if (context >= 0) return realLines[context];
     return (i === 0 && indent === given[0] ? real[0] : convert(indent)) + line.slice(indent.length);
   });
   return text.slice(0, startsLine ? from : start) + fitted.join('\n') + text.slice(end);

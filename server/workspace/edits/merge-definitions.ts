@@ -150,6 +150,12 @@ class Merge {
   }
 }
 
+/** Such as `const sum = add(2, 3)`, which must not replace a `sum` that the file happens to have. */
+function isExampleCall({ kind, start, end }: Definition, { text, definitions }: Source): boolean {
+  const called = kind === 'value' && /= (?:new |await )?([\w$]+)\(/.exec(text.slice(start, end))?.[1];
+  return definitions.some(({ name }) => name === called);
+}
+
 function mergeExports({ exports: old }: Outline, { exports: given }: Outline, merged: readonly Splice[]): Splice[] {
   if (!old || !given || merged.some(({ start, end }) => start < old.end && end > old.start)) return [];
   const grows = given.names.length > old.names.length && old.names.every((name) => given.names.includes(name));
@@ -170,7 +176,10 @@ export async function mergeDefinitions(
   const merge = new Merge({ ...file, text: current }, given);
   // An assignment to `module.exports` may drop names, so it has a rule of its own.
   const definitions = given.definitions.flatMap((one) => (one.name === 'module.exports' ? one.members : [one]));
-  merge.merge(definitions, file.definitions);
+  merge.merge(
+    definitions.filter((one) => !isExampleCall(one, given)),
+    file.definitions,
+  );
   if (merge.ambiguous || merge.replaced.length === 0) return undefined;
 
   const code = merge.splices.map(({ text }) => text).join('\n');
@@ -185,6 +194,7 @@ export async function mergeDefinitions(
     copied = end;
   }
   text += current.slice(copied);
-  const intact = !file.parses || (await outline(path, text))?.parses;
+  // The grammar lets `export default const` pass.
+  const intact = (!file.parses || (await outline(path, text))?.parses) && !/^export default (?:const|let) /m.test(text);
   return intact ? { text, replaced: merge.replaced } : undefined;
 }

@@ -35,6 +35,7 @@ function nearest(lines: string[], wanted: string[]): number {
 }
 
 function notFound(file: TextFile, old: string): Refusal {
+  if (!file.text.trim()) return new Refusal(`${file.path} is empty. Nothing changed. Write the whole file.`);
   const wanted = old.trim().split('\n');
   const at = nearest(file.text.split('\n'), wanted);
   const { text, shown } = showFile(file, { budget: NEAREST_BUDGET, from: at, to: at + wanted.length + 1 });

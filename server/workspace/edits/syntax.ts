@@ -15,7 +15,7 @@ export interface SyntaxProblem {
 const CPP_KEYWORDS =
   /\b(?:new|delete|class|this|template|typename|namespace|operator|private|protected|public|friend|virtual|try|catch|throw|using|explicit|export|mutable|concept|requires)\b/g;
 /** A macro can stand for any syntax. */
-const MACRO = /^\s*#|\b(?!NULL\b)[A-Z][A-Z_\d]{2,}\s*[(\w]|\b_[A-Z_]|\bva_arg\b|for_?each|\]\s*=|\.\.\./;
+const MACRO = /^\s*#|\b(?!NULL\b)[A-Z][A-Z_\d]{2,}(?: ?\(| +\w)|\b_[A-Z_]|\bva_arg\b|for_?each|\]\s*=|\.\.\./;
 const JSON_WITH_COMMENTS = /\.jsonc$|(?:^|\/)(?:[tj]sconfig[^/]*|\.[^/]+|\.(?:vscode|devcontainer)\/[^/]+)\.json$/i;
 
 export function lineAt(text: string, offset: number): number {
