@@ -79,7 +79,7 @@ async function steersQueuesAndStops({ code, model, play }) {
     release = resolve;
   });
   play(() => held, { text: 'Half a **thought** and the start of another', hang: true });
-  await code.say('What does mul do in calc.js?');
+  await code.say('Make mul reject strings');
   await sees(code.run.locator('.activity'), /reading|loading/i);
   await code.say('Look at its test too');
   await sees(code.run.locator('.steer'), 'Look at its test too');
@@ -148,7 +148,7 @@ async function survivesACrash({ code, model, play }) {
   await code.sidebar.locator('.approval').waitFor({ state: 'detached' });
   await sees(code.run.locator('.files'), 'data.json');
   play('It lacked a comma.');
-  await code.say('What was wrong with it?');
+  await code.say('What does data.json contain?');
   await sees(code.run.locator('.ending.answered'), 'It lacked a comma.');
   expect(model.prompt(-1)).toContain('Expected comma');
 }
@@ -207,7 +207,7 @@ test('the packaged extension works in code-server', { timeout: 900_000 }, async 
     await scene({ code, calc, model, play }).catch(async (cause) => {
       const path = join(tmpdir(), 'handrail-vscode-failure.png');
       await code.page.screenshot({ path });
-      throw new Error(`${scene.name} failed; see ${path}.\n${code.log()}`, { cause });
+      throw new Error(`${scene.name} failed; see ${path}.\n${code.log().slice(-1500)}`, { cause });
     });
   }
   expect(model.requests[0].options.num_ctx).toBe(9000);

@@ -73,10 +73,14 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(base, { recursive: true, force: true }));
 
-test('from npm pack', async () => {
-  const prefix = emptyPackage('packed');
-  await npm(clone, 'pack', '--pack-destination', prefix);
-  const tarball = readdirSync(prefix).find((name) => name.endsWith('.tgz'));
+// `npm install --global GIT_URL` leaves out the build's own dependencies, so a global install packs first.
+test.each([
+  ['a clone', clone],
+  ['a git URL', gitUrl],
+])('globally, from npm pack of %s', async (name, source) => {
+  const prefix = emptyPackage(name);
+  await npm(prefix, 'pack', source);
+  const tarball = readdirSync(prefix).find((file) => file.endsWith('.tgz'));
   await npm(base, 'install', '--global', '--prefix', prefix, join(prefix, tarball));
   await expectItWorks(join(prefix, 'bin/handrail'));
   await expectRipgrep(join(prefix, 'lib/node_modules/handrail'));
@@ -87,13 +91,6 @@ test('from a git URL, into a project', async () => {
   await npm(folder, 'install', gitUrl);
   await expectItWorks(join(folder, 'node_modules/.bin/handrail'));
   await expectRipgrep(join(folder, 'node_modules/handrail'));
-});
-
-test('from a git URL, globally', async () => {
-  const prefix = emptyPackage('global');
-  await npm(base, 'install', '--global', '--prefix', prefix, gitUrl);
-  await expectItWorks(join(prefix, 'bin/handrail'));
-  await expectRipgrep(join(prefix, 'lib/node_modules/handrail'));
 });
 
 test('from the VSIX, which holds nothing that is tied to a platform', async () => {

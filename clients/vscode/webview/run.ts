@@ -1,4 +1,5 @@
 import type { ChecklistItem, Event, EventOf, Result, StepEvent } from '../../../shared/events.ts';
+import { paragraphs } from '../../../shared/text.ts';
 
 interface Prose {
   type: 'prose';
@@ -73,7 +74,7 @@ export function applyEvent(run: Run, event: Event): Run {
     }
     case 'reply': {
       const entries = put(run.entries, isStreaming, { type: 'prose', text: event.text, streaming: false });
-      const earlier = run.thinking.earlier + (event.thinking ? `${event.thinking}\n\n` : '');
+      const earlier = paragraphs(run.thinking.earlier, event.thinking ?? run.thinking.streamed);
       const said = entries.filter((entry) => entry.type !== 'prose' || entry.text.trim());
       return { ...run, entries: said, thinking: { earlier, streamed: '' }, activity: undefined };
     }

@@ -28,12 +28,14 @@ export function endingView({ runId, recoveryDir }: EventOf<'start'>, ending: End
   const { status, summary, changedFiles, commandChanges, undone, ms } = ending;
   const isRestored = (path: string): boolean => undone?.restored.includes(path) ?? false;
   const answered = status === 'answered';
+  const lead = `${STATUS_LABELS[status]}.`;
+  const details = summary.startsWith(lead) ? summary.slice(lead.length).trim() : summary;
   return h(
     'div',
     `ending ${status}`,
     !answered && h('div', 'status', STATUS_LABELS[status]),
     // Other summaries quote paths and command output, which Markdown would garble.
-    answered ? markdown(summary) : h('div', 'summary', summary),
+    answered ? markdown(summary) : details && h('div', 'summary', details),
     changedFiles.length > 0 &&
       h(
         'ul',

@@ -1,5 +1,5 @@
 import type { ChecklistItem, EventOf, Intent } from '../../../../shared/events.ts';
-import { count } from '../../../../shared/text.ts';
+import { count, paragraphs } from '../../../../shared/text.ts';
 import { button, h, memo, setChildren, setText } from '../dom.ts';
 import { send } from '../host.ts';
 import { type Ending, type Run, splitEntries, type TraceEntry } from '../run.ts';
@@ -65,7 +65,7 @@ export function runView(start: EventOf<'start'>, onTraceClick: () => void): RunV
 
   const update = (run: Run, { open, latest }: RunOptions): void => {
     const entries = splitEntries(run);
-    const thought = (run.thinking.earlier + run.thinking.streamed).trim();
+    const thought = paragraphs(run.thinking.earlier, run.thinking.streamed);
     const stepping = run.entries.some((entry) => entry.type === 'step' && entry.state === 'running');
     setText(model, run.model ? `${run.model.name}${run.model.remote ? ' (remote)' : ''}` : '');
     setText(traceSummary, traceTitle(entries.trace));
