@@ -34,7 +34,13 @@ export const AGENTS = {
         task.request,
       ],
       env: { PI_OFFLINE: '1', PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1' },
-      home: { '.pi/agent/models.json': JSON.stringify({ providers: { local } }) },
+      home: {
+        '.pi/agent/models.json': JSON.stringify({ providers: { local } }),
+        // By default pi keeps 16,384 tokens free, so in a smaller window it would summarise after every turn.
+        '.pi/agent/settings.json': JSON.stringify({
+          compaction: { reserveTokens: window / 4, keepRecentTokens: window / 4 },
+        }),
+      },
     };
   },
 

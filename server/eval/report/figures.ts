@@ -6,6 +6,9 @@ import type { Recorded } from './pool.ts';
 /** By name, such as `tools.edit_file.errorShare`. A name that ends in `Share` holds a part of 1. */
 export type Figures = Record<string, number>;
 
+/** How a command's clipped output marks a gap. */
+const CUT = /^\[\d+ (?:lines|characters) cut\]$/m;
+
 function only<T extends Event['type']>(events: Recorded, type: T): EventOf<T>[] {
   return events.filter((event): event is EventOf<T> => event.type === type);
 }
@@ -26,6 +29,8 @@ export function figuresOf(runs: readonly Recorded[]): Figures {
   const steps = only(events, 'step').filter((step) => step.state !== 'running');
   const finished = runs.filter((run) => only(run, 'result').length > 0).flat();
   const rounds = requests.filter((request) => request.purpose === 'step');
+  const outputs = steps.flatMap((step) => step.output ?? []);
+  const clipped = [...lookups.map((lookup) => lookup.clipped), ...outputs.map((output) => CUT.test(output))];
   const habits = runs.map(habitsOf);
   const total = (name: keyof Habits): number => sum(habits.map((one) => one[name]));
   const figures: Figures = { runs: runs.length };
@@ -57,8 +62,8 @@ export function figuresOf(runs: readonly Recorded[]): Figures {
     'streaks.sameTool': total('sameToolStreaks'),
     'streaks.longestSameTool': habits.reduce((most, one) => Math.max(most, one.longestSameToolStreak), 0),
     'streaks.nearIdentical': total('nearIdenticalStreaks'),
-    'lookups.clipped': lookups.filter((lookup) => lookup.clipped).length,
-    'lookups.clippedShare': share(lookups, (lookup) => lookup.clipped),
+    'results.clipped': clipped.filter(Boolean).length,
+    'results.clippedShare': share(clipped, Boolean),
   });
   for (const [kind, own] of sorted(lookups, (lookup) => lookup.kind)) {
     figures[`lookups.${kind}.total`] = own.length;

@@ -47,7 +47,7 @@ export const ENGLISH: Phrasebook = {
   `,
   success: `
     (it (seems|looks) like|looks like|seems like|i can confirm|(i (just)?)? (tested|tried|checked|ran) (it|that) (and)?)? ${IT}? ${IS}? ${TRULY} (works|working|(seems|appears) to (work|be working)) ${WELL}{0,2}
-    ${IT} ${TRULY} (pass(es|ed)?|runs|compiles|builds|loads|succeed(s|ed)|(are|is|re|s) ${TRULY} (passing|running|compiling|building|loading)) ${WELL}{0,2}
+    ${IT} ${TRULY} (pass(es|ed)?|runs|compiles|builds|loads|submits|saves|renders|starts|succeed(s|ed)|(are|is|re|s) ${TRULY} (passing|running|compiling|building|loading)) ${WELL}{0,2}
     (they|both|those|these|all|the ${THING}? (buttons|links|tests|changes)) ${TRULY} work ${WELL}{0,2}|(all)? (the)? tests ${TRULY} passing
     (that|this|it|(your|the|that) (fix|change|patch|solution)) worked ${WELL}?|worked ${WELL}|(i)? got it (working|to work)
     (looks like|seems like)? (that|this|it|you|youve|that has|thats|(your|the) (fix|change|patch)) ${TRULY} (fixed|solved|resolved|sorted|fixes|solves|did|does) (it|(the|my) (trick|job|${FAULT})|everything)

@@ -19,7 +19,7 @@ export const INTERROGATIVES =
 
 /** The same two kinds, for languages that don't put them first. */
 export const INNER_ENQUIRIES =
-  new Lexicon(`解释, 解釋, 介绍一下, 总结一下, 是什么, 做什么, 在哪, 説明して, 教えて, 要約して, 설명해, समझाओ, समझाइए, समझाएं,
+  new Lexicon(`解释, 解釋, 介绍一下, 总结一下, 是什么, 做什么, 干什么, 在哪, 説明して, 教えて, 要約して, 설명해, समझाओ, समझाइए, समझाएं,
   açıkla, là gì, ở đâu`);
 export const INNER_INTERROGATIVES =
   new Lexicon(`什么, 什麼, 哪, 如何, 怎么工作, 何, どこ, どの, どう動, どうやって, 뭐, 무엇, 무슨, 어디, 어떻게, क्या करता, क्या है,
@@ -27,7 +27,7 @@ export const INNER_INTERROGATIVES =
 
 /** A question with one of these may be a complaint: "why is the total 0?", "where did my button go?". */
 export const SUSPICIONS =
-  new Lexicon(`why, how come, my, i asked, it work, this work, that work, they work, working, work now, fixed, done, ready, pass,
+  new Lexicon(`why, how come, my, i asked, i wanted, you promised, you said, have to, has to, so big, so small, so long, huge, tiny, it work, this work, that work, they work, working, work now, fixed, done, ready, pass,
   passing, green, compile, yet, stop, stopped, forget, forgot, go, went, por qué, por que, pourquoi, warum, wieso, perché, waarom, почему, dlaczego, neden, kenapa,
   mengapa, tại sao, क्यों, لماذا, 为什么, 為什麼, なぜ, 何で, 왜`);
 
@@ -46,10 +46,10 @@ export const DESTINATIONS =
 export const PROPOSALS =
   new Lexicon(`how about, what about, what if, why not, can you, could you, would you, will you, can u, can we, could we,
   shall, lets, please, are you able, are you going, possible, a way, any way, any chance, mind, be better, be nice, be good, be great, make sense, worth, time to,
-  ok to, okay to, you think, need, needed, waiting, you feel, you like,
+  ok to, okay to, you think, need, needed, waiting, you feel, you like, you say, take to, we add, we make, we get,
   when you, once you, i fix, we fix, to fix, i solve, get rid, about adding, about making, about using, next, left, qué tal, te parece, puedes, podrías, posible, que tal, pode, poderia, possível, peux, pourrais, pouvez, dirais, wäre, kannst, könntest,
   möglich, ne dici, ne pensi, puoi, potresti, kun je, dacht je, насчёт, если, можешь, можно, możesz, powiesz, olur, misin, bisa*, kalau, có thể, رأيك,
-  يمكن*, 能, 可以, 把, 怎么样, 付け, 入れ, くれ, もらえ, どうですか, 어때`);
+  يمكن*, و*, 能, 可以, 把, 怎么样, 付け, 入れ, くれ, もらえ, どうですか, 어때`);
 
 /** The user rules out changes. */
 export const HANDS_OFF = new Lexicon(

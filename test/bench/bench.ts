@@ -1,0 +1,46 @@
+import { resolve } from 'node:path';
+import { UsageError } from '../../server/base/errors.ts';
+import { parse } from '../../server/cli/args.ts';
+import { countFlag } from '../../server/cli/eval-live.ts';
+import { table } from '../../server/eval/table.ts';
+import { script } from '../live/script.ts';
+import { linearity } from './linearity.ts';
+import { prompts, startUp } from './prompts.ts';
+import { files, steps } from './scale.ts';
+
+const PARTS = { prompts, start: startUp, files, steps, linearity };
+
+const HELP = `Measures Handrail against a scripted model, and exits 1 if a target is missed.
+
+Usage: npm run bench -- [PART...] [--peers DIR] [--rounds 5]
+
+  PART         ${Object.keys(PARTS).join(', ')} (all)
+  --peers DIR  where test/live/install-peers.sh put pi
+  --rounds N   how often each timing is taken
+`;
+
+await script(async (argv, signal) => {
+  const parsed = parse(argv, HELP, { peers: { type: 'string' }, rounds: { type: 'string' } });
+  if (!parsed) return 0;
+  const names = parsed.positionals.length > 0 ? parsed.positionals : Object.keys(PARTS);
+  const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
+  if (unknown) throw new UsageError(`There is no part "${unknown}". See --help.`);
+  const { peers, rounds } = parsed.values;
+  const options = { peers: peers && resolve(peers), rounds: countFlag('rounds', rounds, 5) };
+
+  const rows = [];
+  for (const name of names) {
+    signal.throwIfAborted();
+    console.error(`Measuring: ${name}`);
+    for await (const row of PARTS[name](options)) rows.push(row);
+  }
+  const cells = rows.map(({ name, value, target, met, detail }) => [
+    name,
+    Number(value.toFixed(3)),
+    target,
+    met ? 'met' : 'MISSED',
+    detail,
+  ]);
+  console.log(table([['figure', 'measured', 'target', 'result', 'detail'], ...cells]));
+  return rows.every((row) => row.met) ? 0 : 1;
+});

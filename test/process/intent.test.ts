@@ -1,0 +1,13 @@
+import { expect, test } from 'vitest';
+import { run } from '../support/cli.ts';
+import { CALC, FIX, project } from '../support/project.ts';
+import { ollama } from '../support/scripted-ollama.ts';
+
+test.each([
+  ['danke, es funktioniert jetzt', 'chat', []],
+  ['thanks! what does add do?', 'question', []],
+  ['it works, but only sometimes', 'task', ['calc.js']],
+])('%j takes the %s route, whatever the model calls', async (text, intent, changedFiles) => {
+  const { result } = await run(project(CALC), await ollama([{ ...FIX, text: 'Right.' }]), text);
+  expect(result).toMatchObject({ intent, changedFiles });
+});
