@@ -9,6 +9,7 @@ import { profileOf } from '../dialects/profile.ts';
 import { earlierRuns, recall } from '../history/recall.ts';
 import { readAsks } from '../intent/asks.ts';
 import { classify } from '../intent/classify.ts';
+import { continuesWork } from '../intent/follow-up.ts';
 import { connect } from '../models/connect.ts';
 import type { Model } from '../models/model.ts';
 import type { Loaded } from '../settings/load.ts';
@@ -72,7 +73,7 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
     ? { intent: params.intent, reason: 'chosen by the user' }
     : classify(params.text);
   const runs = earlierRuns(root, conversationId);
-  const earlier = recall(runs, /^(continue|go on|carry out the plan)\W*$/i.test(params.text), Math.min(settings.contextTokens / 3, 2400));
+  const earlier = recall(runs, continuesWork(params.text), Math.min(settings.contextTokens / 3, 2400));
   // Open items stand for the earlier request, whose finished parts must not come back.
   const request =
     earlier.resumed && earlier.openItems.length === 0 ? `${earlier.resumed}\n\n${params.text}` : params.text;

@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { run } from '../support/cli.ts';
+import { CALC, FIX, project } from '../support/project.ts';
+import { call, ollama } from '../support/scripted-ollama.ts';
+
+const TASK = 'Fix calc.js';
+const ON = ['--yes', '--review', 'on'];
+const note = (n) => call('write_file', { path: `note${n}.txt`, content: 'note\n' });
+const isReview = (body) => body.messages[0].content.includes('You review');
+
+/** Plays `author` to the main loop and `reviewer` to the review; each may be a list or a function of its index. */
+async function cast(author, reviewer, options) {
+  const played = new Map([
+    [author, 0],
+    [reviewer, 0],
+  ]);
+  const server = await ollama((body) => {
+    const script = isReview(body) ? reviewer : author;
+    const index = played.get(script);
+    played.set(script, index + 1);
+    return Array.isArray(script) ? script[index] : script(index);
+  }, options);
+  return { server, reviews: () => server.requests.filter(isReview) };
+}
+
+test('auto skips only a one-file change whose check passes', async () => {
+  const counts = [];
+  for (const [files, author] of [
+    [CALC, [FIX]],
+    [CALC, [FIX, note(1)]],
+    [{}, [note(1)]],
+  ]) {
+    const { server, reviews } = await cast(author, ['APPROVED']);
+    await run(project(files), server, TASK, ['--yes']);
+    counts.push(reviews().length);
+  }
+  expect(counts).toEqual([0, 1, 1]);
+});
+
+test('the reviewer has a fresh context, the current code, read-only tools and its own model', async () => {
+  const p = project(CALC);
+  const models = [{ name: 'author:4b' }, { name: 'critic:8b' }];
+  const { server, reviews } = await cast([FIX, 'SECRET-BOAST'], [note(9), 'APPROVED'], { models });
+  const { result } = await run(p, server, TASK, [...ON, '--review-model', 'critic:8b']);
+  const [first] = reviews();
+  expect(first.model).toBe('critic:8b');
+  expect(first.tools.map((tool) => tool.function.name)).toEqual(['explore']);
+  expect(first.messages[1].content).toMatch(/a \+ b[\s\S]*Fix calc\.js[\s\S]*npm test.*passed/);
+  expect(JSON.stringify(first)).not.toContain('SECRET-BOAST');
+  expect([p.exists('note9.txt'), result.status]).toEqual([false, 'done']);
+});
+
+test('findings are repaired and reviewed again', async () => {
+  const { server, reviews } = await cast([FIX, 'Done.', note(1)], ['PROBLEM: calc.js has no note', 'APPROVED']);
+  const { result } = await run(project(CALC), server, TASK, ON);
+  expect(server.told(3)).toContain('calc.js has no note');
+  expect([reviews().length, result.status]).toEqual([2, 'done']);
+});
+
+test.each([
+  ['are ignored', [FIX], 1],
+  ['outlast three rounds', (n) => (n === 0 ? FIX : n % 2 ? 'Done.' : note(n)), 3],
+])('findings that %s leave the run incomplete', async (_, author, rounds) => {
+  const { server, reviews } = await cast(author, () => 'PROBLEM: calc.js is still wrong');
+  const { result } = await run(project(CALC), server, TASK, ON);
+  expect(result).toMatchObject({ status: 'incomplete', summary: expect.stringContaining('calc.js is still wrong') });
+  expect(reviews()).toHaveLength(rounds);
+});
+
+test.each([
+  ['rambles', () => 'Bananas are yellow.', 1],
+  ['only reads', (n) => call('explore', { read: [`p${n}.txt`] }), 8],
+  ['cannot be reached', () => ({ status: 404, error: 'model not found' }), 1],
+])('a reviewer that %s is reported, and is no veto', async (_, reviewer, calls) => {
+  const pages = Object.fromEntries(Array.from({ length: 12 }, (__, n) => [`p${n}.txt`, `page ${n}`]));
+  const { server, reviews } = await cast([FIX], reviewer);
+  const { result } = await run(project({ ...CALC, ...pages }), server, TASK, [...ON, '--max-steps', '2']);
+  expect(result).toMatchObject({ status: 'done', summary: expect.stringContaining('review gave nothing usable') });
+  expect(reviews()).toHaveLength(calls);
+});
+
+test('an approval is no check, and what the reviewer read the author has not seen', async () => {
+  const p = project({ 'hidden.txt': 'old\n' });
+  const blind = call('write_file', { path: 'hidden.txt', content: 'new\n' });
+  const reviewer = [call('explore', { read: ['hidden.txt'] }), 'PROBLEM: note1.txt is thin', 'APPROVED'];
+  const { server } = await cast([note(1), 'Done.', blind, note(2)], reviewer);
+  const { result } = await run(p, server, 'Write notes', ON);
+  expect([result.status, p.read('hidden.txt')]).toEqual(['unverified', 'old\n']);
+});

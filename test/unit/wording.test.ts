@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { readVerdict } from '../../server/agent/verdict.ts';
+import { profileOf } from '../../server/dialects/profile.ts';
+import { describeStep } from '../../shared/steps.ts';
+import { fenced, oneLine, visible } from '../../shared/text.ts';
+
+test.each([
+  ['explore', { read: ['a.js', 'b.js'], why: 'to look' }, 'Reading', 'a.js, b.js', 'to look'],
+  ['explore', { search: ['x'], find: ['y'] }, 'Looking up', 'x, y', ''],
+  ['run_command', { command: 'git', args: ['log'] }, 'Running', 'git log', ''],
+  ['edit_file', { path: 'a\n\x1b[2Jb', why: { not: 'text' } }, 'Editing', 'a b', ''],
+  ['constructor', {}, 'Trying', 'an unknown action', ''],
+  ['__proto__', {}, 'Trying', 'an unknown action', ''],
+])('the step %s %j is put in plain words', (action, args, verb, target, reason) => {
+  expect(describeStep(action, args, 'ok\r\n')).toEqual({ verb, target, reason, outcome: 'ok' });
+});
+
+test('text stays text', () => {
+  expect(visible('safe\rrm\x1b[K\u202e')).toBe('safe\\u{d}rm\\u{1b}[K\\u{202e}');
+  expect(oneLine('abc😀def', 5)).toBe('abc…');
+  expect(fenced('a\n````\n')).toBe('`````\na\n````\n`````');
+});
+
+test.each([
+  ['APPROVED', 'approved', []],
+  ['**Verdict:** approve', 'approved', []],
+  ['PROBLEM: none\nLGTM', 'approved', []],
+  ['{"approved": true, "findings": []}', 'approved', []],
+  ['APPROVED\n1. **PROBLEM:** a.js never listens', 'findings', ['a.js never listens']],
+  ['Not approved.\n- a.js never listens', 'findings', ['a.js never listens']],
+  ['{"findings": [{"file": "a.js", "text": "never listens"}]}', 'findings', ['a.js never listens']],
+  ['Not approved', 'unusable', []],
+  ['Done.', 'unusable', []],
+  ['', 'unusable', []],
+])('the review %j is %s', (text, verdict, findings) => {
+  expect(readVerdict(text)).toEqual({ verdict, findings });
+});
+
+test.each([
+  [4.02e9, true, 'auto', 'native', false],
+  [3.8e9, true, 'auto', 'native', false],
+  [3.2e9, true, 'auto', 'text', true],
+  [12e9, false, 'auto', 'text', false],
+  [undefined, true, 'auto', 'native', false],
+  [1e9, true, 'native', 'native', false],
+  [8e9, true, 'text', 'text', false],
+])('%s parameters, tools %s, setting %s: the %s dialect', (parameters, tools, setting, dialect, tiny) => {
+  expect(profileOf({ parameters, tools }, { dialect: setting })).toEqual({ dialect, tiny });
+});
