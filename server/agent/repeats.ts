@@ -8,6 +8,8 @@ import type { Step } from './steps.ts';
 
 /** A result this short is as cheap as a pointer to it. */
 const SHORT = 60;
+/** Different look-ups may each come back empty this often before that counts as a repeat. */
+const MISSES = 3;
 
 /** Where the model was told something. `exchange` is absent until this round's results are sent. */
 interface Telling {
@@ -36,6 +38,8 @@ export class Repeats {
   private readonly told = new Map<string, Telling[]>();
   private pending: Telling[] = [];
   private news = false;
+  /** How often each answer was given, whatever was asked. */
+  private readonly answers = new Map<string, number>();
 
   constructor(
     private readonly workingSet: WorkingSet,
@@ -82,6 +86,12 @@ export class Repeats {
     return { known, present };
   }
 
+  private worn(answer: string): boolean {
+    const key = hash(answer);
+    this.answers.set(key, (this.answers.get(key) ?? 0) + 1);
+    return (this.answers.get(key) ?? 0) > MISSES;
+  }
+
   private judge(step: Step, part: Part): { known: boolean; part: Part } {
     const { why: _, ...args } = step.args;
     const { revision, files } = this.workingSet;
@@ -99,7 +109,8 @@ export class Repeats {
     if (key === undefined) return { known: call.known, part };
 
     const { known, present } = this.tell(key, file?.lines);
-    if (!present || (!file && part.text.length <= SHORT)) return { known: known || (!part.label && call.known), part };
+    const again = known || (part.label ? !file && this.worn(part.text.replace(part.label, '')) : call.known);
+    if (!present || (!file && part.text.length <= SHORT)) return { known: again, part };
     return { known, part: { text: pointer(step, part), label: part.label, shown: file && [file] } };
   }
 }

@@ -74,9 +74,7 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
     : classify(params.text);
   const runs = earlierRuns(root, conversationId);
   const earlier = recall(runs, continuesWork(params.text), Math.min(settings.contextTokens / 3, 2400));
-  // Open items stand for the earlier request, whose finished parts must not come back.
-  const request =
-    earlier.resumed && earlier.openItems.length === 0 ? `${earlier.resumed}\n\n${params.text}` : params.text;
+  const request = earlier.resumed ? `${params.text}\n${earlier.resumed}` : params.text;
   const asks = readAsks(earlier.resumed ?? params.text);
   const scope = new Scope({ ...options, conversationId, request, asks });
   const route = mode === 'plan' ? 'plan' : mode === 'ask' || intent === 'question' ? 'question' : 'task';

@@ -18,7 +18,7 @@ export async function unstick(
   const { files, changed, currentCheck } = scope.workingSet;
   const finished = changed.size > 0 && currentCheck?.verdict === 'passed';
   const edits = writable && scope.asks.change && !finished;
-  const move = edits ? `make a different change: ${dialect.howToEdit}` : 'give your answer in words';
+  const move = edits ? `make the change that is still needed: ${dialect.howToEdit}` : 'give your answer in words';
   if (stale < NARROW_AT) return `That brought nothing new. Next, ${move}.`;
 
   const candidates = listed([...files.keys()].slice(-3)) || 'the file that the request needs';

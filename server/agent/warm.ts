@@ -1,4 +1,3 @@
-import { ROLES } from '../dialects/dialect.ts';
 import { nativeDialect } from '../dialects/native.ts';
 import { profileOf } from '../dialects/profile.ts';
 import { systemFor } from '../dialects/text-prompts.ts';
@@ -15,7 +14,7 @@ export async function warmUp({ settings }: Loaded, signal: AbortSignal): Promise
   const { system, tools } =
     dialect === 'native'
       ? nativeDialect('task', offeredTools(true), false)
-      : { system: systemFor('task', tiny, ROLES.task), tools: [] };
+      : { system: systemFor('task', tiny), tools: [] };
   await model.chat({
     messages: [
       { role: 'system', content: system },

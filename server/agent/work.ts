@@ -1,6 +1,5 @@
 import type { Attachment } from '../../shared/methods.ts';
 import { paragraphs } from '../../shared/text.ts';
-import { checklistText } from '../context/account.ts';
 import { startChecklist } from '../context/checklist.ts';
 import { openingContext } from '../context/opening.ts';
 import type { Route } from '../dialects/dialect.ts';
@@ -33,21 +32,22 @@ async function open(session: Session, checker: Checker, { route, attachments, ea
   const checksFirst = route === 'task' && profile.tiny && aboutCheck && scope.enabled('baseline-check');
   const baseline = checksFirst ? await checker.baseline() : undefined;
   const failure = scope.workingSet.currentCheck?.verdict === 'failed' ? baseline : undefined;
-  // A tiny model is not told of runtimes while its whole job is to mend a shown file.
-  const wantsEnvironment = route === 'task' && !(profile.tiny && failure);
+  const paths = await listFiles(scope.root, scope.signal);
   const recent = profile.tiny && attachments.length === 0 ? earlier.changedFiles.slice(-2) : [];
+  // A tiny model that has only to write code would copy the folders into its reply.
+  const wantsEnvironment = route === 'task' && !(profile.tiny && change);
   const [environment, opening] = await Promise.all([
-    wantsEnvironment && listFiles(scope.root, scope.signal).then((paths) => describeEnvironment(scope, paths)),
+    wantsEnvironment && describeEnvironment(scope, paths),
     openingContext(scope, bench.files, {
       attachments: [...attachments, ...recent.map((path) => ({ kind: 'file' as const, path }))],
       budget: window.share,
       failure,
+      paths,
       tiny: profile.tiny,
     }),
   ]);
-  const context = paragraphs(opening.text, baseline);
-  session.open(context, opening.shown, () =>
-    paragraphs(environment, earlier.text, scope.request, checklistText(scope.workingSet)),
+  session.open(paragraphs(opening.text, baseline), opening.shown, () =>
+    paragraphs(environment, earlier.text, scope.request),
   );
 }
 

@@ -3,7 +3,7 @@ import { paragraphs } from '../../shared/text.ts';
 import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import type { Files } from '../workspace/files.ts';
-import { account } from './account.ts';
+import { account, checklistText } from './account.ts';
 
 const NAMED_FILES = 40;
 
@@ -20,5 +20,8 @@ export async function recap(run: Run, files: Files, head: string): Promise<{ tex
     shown.push({ path, kind: 'instructions', hash: file.hash });
   }
   const dropped = 'Older results were dropped to make room. Read a file again if you need it.';
-  return { text: paragraphs(...rules, head, dropped, account(run.workingSet, NAMED_FILES)), shown };
+  return {
+    text: paragraphs(...rules, head, checklistText(run.workingSet), dropped, account(run.workingSet, NAMED_FILES)),
+    shown,
+  };
 }

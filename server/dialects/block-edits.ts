@@ -2,7 +2,7 @@ import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import { namedFiles } from '../context/checklist.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
-import { definedNames } from '../workspace/edits/definitions.ts';
+import { definedNames, outline } from '../workspace/edits/definitions.ts';
 import { mergeDefinitions } from '../workspace/edits/merge-definitions.ts';
 import type { Files, TextFile } from '../workspace/files.ts';
 import { namedTarget, suits, type Target } from './block-target.ts';
@@ -13,6 +13,12 @@ const REPLACEMENT = /^<{5,9} ?SEARCH *\n([\s\S]*?)^={5,9} *\n([\s\S]*?)^>{5,9} ?
 const REMOVES = /\b(remove|delete|drop|rename|replace|rewrite|inline|move|merge|get rid)\b/i;
 
 export const REPLACEMENT_FORM = '<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE';
+
+/** A block of new definitions alone has no place in the file, so it is given the last one there as a neighbour. */
+async function afterLastDefinition(path: string, text: string, block: string): Promise<string> {
+  const last = (await outline(path, text))?.definitions.findLast(({ kind }) => kind !== 'value');
+  return last ? `${text.slice(last.start, last.end)}\n\n${block}` : block;
+}
 
 /** Turns the code blocks of one reply into edits. A block that only illustrates is no edit. */
 export class BlockEdits {
@@ -106,7 +112,8 @@ export class BlockEdits {
       return body;
     }
     if (lost.length === 0 && oldLines[0] === newLines[0] && oldLines.at(-1) === newLines.at(-1)) return body;
-    const merged = await mergeDefinitions(path, text, body);
+    const adds = lost.length === before.length && after.some((name) => request.includes(name));
+    const merged = await mergeDefinitions(path, text, adds ? await afterLastDefinition(path, text, body) : body);
     if (merged && (merged.text !== text || lost.length > 0 || !titled)) return merged.text;
     // It does not parse, or it changes only what lies between the definitions. The write's guards judge it.
     return lost.length === 0 || (titled && after.length === 0 && kept * 2 >= oldLines.length) ? body : undefined;

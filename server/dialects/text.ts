@@ -5,7 +5,7 @@ import type { Files } from '../workspace/files.ts';
 import { BlockEdits } from './block-edits.ts';
 import { isShell } from './block-target.ts';
 import { type Block, splitBlocks } from './blocks.ts';
-import { type Action, type Dialect, type Reading, ROLES, type Route } from './dialect.ts';
+import type { Action, Dialect, Reading, Route } from './dialect.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
 import { cueFor, systemFor } from './text-prompts.ts';
 
@@ -26,7 +26,8 @@ const CHATTER = 120;
 
 function lineAction(line: string): Action | undefined {
   const [, verb = '', target = ''] = /^\s{0,8}([A-Z]{3,6}):? +(\S.*)$/.exec(line) ?? [];
-  return VERBS.get(verb)?.(target.trim().replace(/^`([^`]*)`$/, '$1'));
+  const quoted = verb === 'RUN' ? /^(`)([^`]*)`$/ : /^([`"'])(.*)\1$/;
+  return VERBS.get(verb)?.(target.trim().replace(quoted, '$2'));
 }
 
 /** A bare block of action lines or, where the request is only to run something, a shell block. */
@@ -64,7 +65,7 @@ async function readActions(text: string, route: Route, run: Run, files: Files): 
 /** For the smallest models: an action is a line, and code comes in an ordinary code block, never inside JSON. */
 export function textDialect(route: Route, tiny: boolean, run: Run, files: Files): Dialect {
   return {
-    system: systemFor(route, tiny, ROLES[route]),
+    system: systemFor(route, tiny),
     tools: [],
     howToEdit: 'write its path on a line, then the new code in a code block',
     cue: () => cueFor(route, tiny, run),

@@ -10,7 +10,7 @@ export interface Recall {
   text: string;
   /** Left by a plan or an unfinished run, when the follow-up says to go on. */
   openItems: string[];
-  /** The request that the follow-up says to go on with. */
+  /** The work that the follow-up says to go on with: its open items, or else the earlier request. */
   resumed?: string;
   changedFiles: string[];
 }
@@ -41,10 +41,12 @@ export function recall(runs: readonly RecordedRun[], goesOn: boolean, budget: nu
   const resumes = goesOn && !finished;
   const items = resumes && status !== 'cancelled' ? last.events.findLast((e) => e.type === 'checklist')?.items : [];
   const lines = runs.map((run) => recount(run, Math.floor(budget / (run === last ? 2 : 4))));
+  const openItems = (items ?? []).filter((item) => !item.done).map((item) => item.text);
+  const numbered = openItems.map((text, index) => `${index + 1}. ${text}`).join('\n');
   return {
     text: `Earlier in this conversation:\n${lines.join('\n')}`,
-    openItems: (items ?? []).filter((item) => !item.done).map((item) => item.text),
-    resumed: resumes ? last.start.text : undefined,
+    openItems,
+    resumed: resumes ? numbered || last.start.text : undefined,
     changedFiles: last.result?.changedFiles ?? [],
   };
 }

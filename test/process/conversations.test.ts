@@ -71,7 +71,7 @@ test('a follow-up knows the latest three summaries, and another model can be con
   await client.prompt('what is 6?');
   expect(server.prompt(5).match(/Answer-\d/g)).toEqual(['Answer-1', 'Answer-2', 'Answer-3']);
   expect(server.requests.slice(4).map(({ model }) => model)).toEqual(['usual:4b', 'other:8b', 'usual:4b']);
-  expect(server.prompt(6)).not.toContain('Answer');
+  expect(server.prompt(6)).not.toContain('Answer-');
 });
 
 test('a follow-up inherits no cancelled work', async () => {

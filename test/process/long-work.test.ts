@@ -19,7 +19,7 @@ describe('the checklist', () => {
 
     const next = await ollama([write('two.txt'), write('three.txt')]);
     const resumed = await run(p, next, 'continue', ['--yes', '--review', 'off', '--continue']);
-    expect(next.prompt(0)).toMatch(/Checklist:\n1\. \[ \] Create two\.txt\n2\. \[ \] Create three\.txt/);
+    expect(next.prompt(0)).toMatch(/continue\n1\. Create two\.txt\n2\. Create three\.txt$/);
     expect([ticks(resumed.events), resumed.result.status]).toEqual([[true, true], 'unverified']);
   });
 

@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 import { listen, scriptedOllama } from './ollama-server.ts';
 
-export { call, say } from './ollama-server.ts';
+export { call, SMALL_MODEL, say } from './ollama-server.ts';
 
 /** A scripted Ollama that ends with the test. See `scriptedOllama` for the script and options. */
 export async function ollama(script = [], options = {}) {
