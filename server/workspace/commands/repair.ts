@@ -17,7 +17,7 @@ const CREATES_FOLDERS = /^(?:mkdir|cp|mv|tar|unzip|git (?:clone|init|worktree))\
 
 /** `["npm", "test"]` written as text, which no shell would run. */
 function listInText(command: string): string[] | undefined {
-  if (!/^\[\s*["']/.test(command)) return undefined;
+  if (!/^\[["']|^\[\s+["'][^"']*["'],/.test(command)) return undefined;
   for (const text of [command, command.replaceAll("'", '"')]) {
     try {
       const list: unknown[] = JSON.parse(text);
