@@ -119,12 +119,14 @@ describe('the plugin', () => {
     const completions = (line) => `vim.fn.getcompletion('Handrail ${line}', 'cmdline')`;
     expect(await nvim.lua(completions('mo'))).toEqual(['mode', 'model']);
     await nvim.until(completions('consult ')).toContain('other:8b');
-    await nvim.type(':Handrail<CR>What does calc.js do?<C-j>And<Esc>q:Handrail<CR> why?<CR>');
+    await nvim.type(':Handrail<CR>What does calc.js do?<C-j>And<Esc>q:Handrail<CR> what does it export?<CR>');
     await nvim
       .until(TRACE)
-      .toMatch(/^> What does calc\.js do\?\n> And why\?\n.*Thinking ▸\nFirst %\{1\+1\}\.\n\nanswered · [^\n]*\n\n$/s);
+      .toMatch(
+        /^> What does calc\.js do\?\n> And what does it export\?\n.*Thinking ▸\nFirst %\{1\+1\}\.\n\nanswered · [^\n]*\n\n$/s,
+      );
 
-    await nvim.command('Handrail consult other:8b Why is that?');
+    await nvim.command('Handrail consult other:8b What does mul do?');
     await nvim.until(TRACE).toMatch(/Second\.\s+answered/);
     await nvim.command('Handrail new');
     await nvim.command('Handrail mode plan');
@@ -243,6 +245,7 @@ describe('lsp/handrail.lua alone', () => {
 
     await nvim.command('LspHandrail undo');
     await nvim.until(CODE).toBe(CALC['calc.js']);
+    await nvim.until(DIAGNOSTIC).toBe('');
     await nvim.command('write');
 
     reply = HANG;
