@@ -40,7 +40,9 @@ export const Approval = z.object({
   cwd: z.string().optional(),
   url: z.string().optional(),
   danger: z.string().optional().describe('Why the command counts as destructive.'),
-  always: z.boolean().describe('Whether `always` is on offer.'),
+  always: z
+    .boolean()
+    .describe('Whether `always` is on offer. It covers that command in this workspace, or that file in this run.'),
 });
 export type Approval = z.infer<typeof Approval>;
 
@@ -131,7 +133,7 @@ export const Event = z.discriminatedUnion('type', [
   }),
   event('notice', 'Something the user should read.', { level: z.enum(['info', 'warning']), text: z.string() }),
   event('activity', 'What a silent run is doing; about once a second. Not stored.', {
-    phase: z.enum(['queued', 'downloading', 'loading', 'reading', 'thinking', 'writing', 'saving']),
+    phase: z.enum(['downloading', 'loading', 'reading', 'thinking', 'writing', 'saving']),
     text: z.string().describe('Ready to show.'),
     elapsedMs: z.number(),
     percent: z.number().optional(),

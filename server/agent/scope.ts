@@ -64,6 +64,8 @@ export class Scope implements Run {
   recordFailure: unknown;
   private readonly log: LogWriter;
   private readonly broken = new AbortController();
+  /** Files whose further edits in this run the user has allowed. */
+  private readonly allowedFiles = new Set<string | undefined>();
   private ids = 0;
   private ended = false;
 
@@ -117,16 +119,18 @@ export class Scope implements Run {
       ? await untilAborted(client.ask(approval, this.signal), this.signal)
       : { decision: 'deny', reason: 'it needs approval, and nobody is there to give it' };
     this.emit({ type: 'decision', id: approval.id, ...answer });
-    if (answer.decision !== 'deny')
-      return { always: question.always && answer.decision === 'always', reason: answer.reason };
+    const always = question.always && answer.decision === 'always';
+    if (always && question.kind === 'edit') this.allowedFiles.add(question.path);
+    if (answer.decision !== 'deny') return { always, reason: answer.reason };
     this.denials.push({ question, byUser: this.attended, revision: this.workingSet.revision });
     const reason = answer.reason ? `: ${answer.reason}` : ' by the user';
     throw new Denial(`Denied${reason}. Nothing was done. Find another way, or stop and say what you need.`);
   };
 
-  private automatic({ kind, danger }: Question): boolean {
+  private automatic({ kind, danger, path }: Question): boolean {
     if (danger || kind === 'continue') return false;
-    return (kind === 'edit' ? this.settings.edits : this.settings.commands) === 'auto';
+    if (kind === 'edit') return this.settings.edits === 'auto' || this.allowedFiles.has(path);
+    return this.settings.commands === 'auto';
   }
 
   private store(event: Event): void {

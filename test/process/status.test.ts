@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { run } from '../support/cli.ts';
+import { lsp } from '../support/lsp.ts';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 
@@ -85,6 +86,15 @@ describe('evidence decides the status', () => {
     const idler = await ollama(() => 'All tests pass.');
     expect((await run(project(CALC), idler, 'run the tests')).result.status).toBe('incomplete');
   });
+});
+
+test('"always" on an edit covers that file for the rest of the run, and no other', async () => {
+  const server = await ollama([edit('a - b', 'a / b'), edit('a / b', 'a + b'), call('delete_file', { path: 'b.txt' })]);
+  const client = await lsp(project({ 'calc.js': CALC['calc.js'], 'b.txt': 'b' }), server, {
+    approve: () => ({ decision: 'always' }),
+  });
+  await client.prompt('Fix calc.js and delete b.txt');
+  expect(client.approvals.map(({ path }) => path)).toEqual(['calc.js', 'b.txt']);
 });
 
 describe('budgets', () => {
