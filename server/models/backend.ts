@@ -5,6 +5,8 @@ import type { Run } from '../base/run.ts';
 import type { ChatRequest, ModelInfo, Progress, ReplyEnd } from './model.ts';
 
 export interface Activity {
+  /** Absent during a download. */
+  phase?: 'loading';
   text: string;
   percent?: number;
 }

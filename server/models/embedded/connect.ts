@@ -22,9 +22,11 @@ export async function connectEmbedded(options: ConnectOptions): Promise<Backend>
     return current;
   }
 
+  const name = basename(weights.file);
+  options.onActivity?.({ phase: 'loading', text: `Loading ${name}` });
   const facts = await engine().facts(signal);
   return {
-    info: { name: basename(weights.file), backend: 'embedded', picked: settings.model === undefined, ...facts },
+    info: { name, backend: 'embedded', picked: settings.model === undefined, ...facts },
     generate: (generation) => engine().generate(generation),
   };
 }

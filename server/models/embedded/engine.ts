@@ -61,6 +61,11 @@ export class Engine {
   }
 
   async *generate({ signal, ...generation }: Generation): AsyncGenerator<Piece> {
+    if (!this.loaded) {
+      yield { phase: 'loading' };
+      await this.facts(signal);
+      yield { phase: 'reading' };
+    }
     const id = ++this.requests;
     this.idle.refresh();
     this.send({ id, generation });
