@@ -58,6 +58,8 @@ export class Files {
   private readonly checkpoints: Checkpoints;
   private readonly freshness: Freshness;
   private readonly watcher: Watcher;
+  /** The user answered an edit with "always", which holds until the run ends. */
+  private allApproved = false;
 
   constructor(private readonly run: Run) {
     this.checkpoints = new Checkpoints(run);
@@ -104,7 +106,8 @@ export class Files {
     const kind = after === null ? 'deleted' : before === null ? 'created' : 'modified';
     const diff = await unifiedDiff(path, before, after);
     const texts = { before: before ?? undefined, after: after ?? undefined };
-    await run.approve({ kind: 'edit', title: `${TITLES[kind]} ${path}`, path, diff, ...texts, always: true });
+    const question = { kind: 'edit' as const, title: `${TITLES[kind]} ${path}`, path, diff, ...texts, always: true };
+    this.allApproved ||= (await run.approve(question)).always;
     // An answer can take minutes, and anything may have changed meanwhile.
     await this.freshness.require(path, await this.read(path), options);
     run.signal.throwIfAborted();

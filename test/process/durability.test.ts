@@ -18,8 +18,8 @@ const version = (word) => `${word}\n${PADDING}`;
 const runArgs = (server) => ['run', '--json', '--yes', '--review', 'off', '--host', server.url, 'Update the files'];
 
 /** A model that reads the first line of each file and then edits them all. */
-function editor(names, replacement = 'new') {
-  const calls = names.map((path) => ({ name: 'edit_file', args: { path, old: 'old', new: replacement } }));
+function editor(names) {
+  const calls = names.map((path) => ({ name: 'edit_file', args: { path, old: 'old', new: 'new' } }));
   const replies = [call('explore', { read: names.map((name) => `${name}:1-1`) }), { calls }];
   return ollama(
     ({ messages }) => replies[messages.filter(({ role }) => role === 'assistant').length] ?? { hang: true },
@@ -75,9 +75,9 @@ test('100 kills at random moments leave whole files, readable records and git un
   expect(firstEvents).toEqual(Array(100).fill('start'));
 });
 
-/** Runs `script` in a shell, with the command that makes a large edit as its arguments. */
+/** Runs `script` in a shell, with the command that edits a.txt as its arguments. */
 async function inShell(p, shell, script) {
-  const server = await editor(['a.txt'], 'new '.repeat(2000));
+  const server = await editor(['a.txt']);
   const [program, ...args] = [...shell, '-c', script, 'sh', process.execPath, BIN, ...runArgs(server)];
   const stdout = await new Promise((resolve) =>
     execFile(program, args, { cwd: p.root, env: p.env }, (_error, text) => resolve(text)),

@@ -148,3 +148,13 @@ test('what the user saves while the approval is open is not overwritten', async 
   expect(client.approvals[0]).toMatchObject({ before: 'one\n', after: 'two\n', diff: expect.stringContaining('+two') });
   expect(p.read('a.txt')).toBe('one\nmine\n');
 });
+
+test('"always" approves the later edits of that run, and of no other', async () => {
+  const p = project();
+  const server = await ollama([write('a.txt', 'a'), write('b.txt', 'b'), 'Done.', write('c.txt', 'c')]);
+  const client = await lsp(p, server, { approve: () => ({ decision: 'always' }) });
+  await client.prompt('Create a.txt with a twin');
+  await client.prompt('Create c.txt');
+  expect(client.approvals.map(({ path }) => path)).toEqual(['a.txt', 'c.txt']);
+  expect(p.read('b.txt')).toBe('b');
+});

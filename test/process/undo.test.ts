@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, truncateSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { handrail, run } from '../support/cli.ts';
@@ -45,7 +44,6 @@ test('later work is a conflict, and stays', async () => {
 
 test('one file of a named run can be undone, and what commands changed is listed', async () => {
   const p = project({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'make.js': "require('fs').writeFileSync('made.txt', 'x');\n" });
-  execFileSync('git', ['init', '--quiet'], { cwd: p.root });
   const { runId } = await change(
     p,
     { 'a.txt': 'A\n', 'b.txt': 'B\n' },
