@@ -1,9 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { countTests } from '../../server/workspace/checks/counts.ts';
 import { digest } from '../../server/workspace/checks/digest.ts';
 import { discoverCheck } from '../../server/workspace/checks/discover.ts';
-import { findingOf, standingOf } from '../../server/workspace/checks/evidence.ts';
+import { findingOf } from '../../server/workspace/checks/evidence.ts';
+import { standingOf } from '../../server/workspace/checks/standing.ts';
 import { CALC, project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';
 
@@ -77,6 +79,7 @@ describe('what exit code 0 proves', () => {
     'node --test || true',
     'node --test; exit 0',
     'jest | tee log',
+    'jest -u',
     'node -e "process.exit(0)"',
     'node --version',
   ])('the script %j is void', async (script) => expect(await verdict(scripts(script), 'npm test', '')).toBe('void'));
@@ -85,6 +88,9 @@ describe('what exit code 0 proves', () => {
     'node t.js || exit 1',
     'rm -rf out; node t.js',
     'tsc && jest',
+    'mocha -u tdd',
+    '[ "$(node a.js)" = 5 ]',
+    'node a.js | grep -q 5',
     'for f in t/*.js; do node $f || exit 1; done',
   ])('the script %j counts', async (script) => expect(await verdict(scripts(script), 'npm test', '')).toBe('passed'));
 
@@ -148,6 +154,30 @@ describe("a failed check's digest", () => {
     const { root } = project(FILES);
     const recorded = readFileSync(new URL(`../fixtures/check-output/${name}.txt`, import.meta.url), 'utf8');
     expect(digest(recorded.replaceAll('<root>', root), root, root)).toMatchSnapshot();
+  });
+
+  test.each([
+    [
+      'FAIL ./calc.test.js\n  ✕ add (3 ms)\n\n  ● add\n\n    Expected: 5\n    Received: -1\n\n    > 4 | ADD\n        | ^\n\n      at Object.toBe (calc.test.js:4:2)\n\nTests:       1 failed, 1 total\nTime:        0.3 s',
+      'FAIL ./calc.test.js\nFAIL add\nExpected: 5\nReceived: -1\ncalc.test.js:4: ADD',
+    ],
+    [
+      '--- FAIL: TestAdd (0.00s)\n    calc_test.go:7: got -1, want 5\nFAIL\nFAIL\tcalc\t0.002s\nFAIL',
+      'FAIL TestAdd\ncalc_test.go:7: got -1, want 5',
+    ],
+    [
+      "calc.test.js(4,1): error TS2304: Cannot find name 'ADD'.",
+      "calc.test.js(4,1): error TS2304: Cannot find name 'ADD'.\n  ADD",
+    ],
+  ])('of jest, go and compiler output (%#)', (output, expected) => {
+    const { root } = project(FILES);
+    expect(digest(output, root, root)).toBe(expected);
+  });
+
+  test('says that a function returned nothing', () => {
+    const { root } = project({ ...CALC, 'calc.js': CALC['calc.js'].replace('return a - b', 'a + b') });
+    const { stdout } = spawnSync(process.execPath, ['--test'], { cwd: root, encoding: 'utf8' });
+    expect(digest(stdout, root, root)).toContain('AssertionError: expected 5, got undefined');
   });
 
   test('quotes no line from outside the workspace or from credentials', () => {

@@ -105,7 +105,9 @@ class Digest {
     values.set(key, value);
     if (key !== 'operator') return;
     this.values = new Map();
-    const [actual, expected] = [values.get('actual'), values.get('expected')];
+    const expected = values.get('expected');
+    // TAP leaves out a value that is undefined.
+    const actual = values.get('actual') ?? (kept.includes(`undefined !== ${expected}`) ? 'undefined' : undefined);
     if (actual === undefined || expected === undefined || !/^'(?:strictEqual|==)'$/.test(value)) return;
     const start = kept.findLastIndex((line) => line.startsWith('AssertionError'));
     if (start < 0) return;

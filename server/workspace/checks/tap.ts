@@ -35,7 +35,7 @@ function describeFailure(name: string, block: string[]): string[] {
     `✖ ${name}`,
     ...(message === 'test failed' ? [] : [type ? `${type}: ${message}` : message, ...more]),
     ...frames.map((frame) => `    at ${frame}`),
-    ...values.map((key) => `  ${key}: ${get(key)[0]}`),
+    ...values.map((key) => `  ${key}: ${get(key)[0]?.replace(/^~$/, 'null')}`),
   ];
 }
 

@@ -2,7 +2,8 @@ import { listed, oneLine } from '../../../shared/text.ts';
 import { hash } from '../../base/hash.ts';
 import { countTests } from '../checks/counts.ts';
 import { digest, relativize } from '../checks/digest.ts';
-import type { Ending, Finding, Standing } from '../checks/evidence.ts';
+import type { Ending, Finding } from '../checks/evidence.ts';
+import type { Standing } from '../checks/standing.ts';
 import type { Change } from './changes.ts';
 import { clip, isFailing } from './output.ts';
 

@@ -12,7 +12,7 @@ export interface Effects {
 const ALWAYS: [RegExp, string][] = [
   [/^(?:sudo|sudoedit|doas|su|pkexec|runas|run0)(?: |$)/, "it runs with another user's rights"],
   [
-    /^(?:mkfs\S*|mke2fs|mkswap|wipefs|fdisk|sfdisk|parted|diskpart|format|diskutil erase\w*)(?: |$)/,
+    /^(?:mkfs\S*|mke2fs|mkswap|wipefs|fdisk|sfdisk|parted|diskpart|format \w:\S*|diskutil erase\w*)(?: |$)/,
     'it can erase a disk',
   ],
   [/^(?:shutdown|reboot|halt|poweroff|systemctl (?:reboot|poweroff|halt))(?: |$)/, 'it stops the machine'],

@@ -43,10 +43,10 @@ class Reader {
       if (either) this.atLeast('flat');
       const handsOn = !either || FAILS.test(children.at(-1)?.text ?? '');
       for (const [index, child] of children.entries()) this.visit(child, decisive && handsOn && !(either && index));
-    } else this.other(node);
+    } else this.other(node, decisive);
   }
 
-  private other(node: Node): void {
+  private other(node: Node, decisive: boolean): void {
     if (/_statement$|^(?:function_definition|negated_command)$/.test(node.type)) this.atLeast('complex');
     else if (node.type.endsWith('_substitution')) this.atLeast('flat');
     // The parser takes backticks for text in a few places where the shell runs them.
@@ -59,7 +59,7 @@ class Reader {
     const own = /^(?:declaration|unset|test)_command$/.test(node.type);
     if (own || (node.type === 'variable_assignment' && !node.parent?.type.endsWith('command'))) {
       this.atLeast('flat');
-      this.add({ ...simple(own ? [node.firstChild?.text ?? ''] : []), key: node.text, decisive: false });
+      this.add({ ...simple(own ? [node.firstChild?.text ?? ''] : []), key: node.text, decisive });
     }
   }
 
