@@ -10,7 +10,7 @@ import { quote, quoteAll } from './shell.ts';
 /** Linux takes 128 KiB in one argument. */
 const MAX_BYTES = 100_000;
 
-export interface Request {
+interface Request {
   command: string;
   args?: string[];
   cwd?: string;

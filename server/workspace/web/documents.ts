@@ -6,7 +6,7 @@ const ROW = 400;
 
 type Fetcher = (url: URL, signal: AbortSignal) => Promise<string>;
 
-export interface Excerpt {
+interface Excerpt {
   /** The URL, with the range when it is not the whole page. */
   label: string;
   body: string;

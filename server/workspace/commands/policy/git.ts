@@ -12,7 +12,7 @@ const CHANGES = `add am apply archive bisect branch bundle checkout cherry cherr
 );
 
 /** The subcommand and its arguments, without git's own options. */
-export function gitCommand(args: readonly string[]): string[] {
+function gitCommand(args: readonly string[]): string[] {
   return afterOptions(args, VALUED);
 }
 
