@@ -5,8 +5,8 @@ import { ollama } from '../support/scripted-ollama.ts';
 
 test.each([
   ['danke, es funktioniert jetzt', 'chat', []],
-  ['thanks! what does add do?', 'question', []],
-  ['it works, but only sometimes', 'task', ['calc.js']],
+  ['thanks! what does calc.js do?', 'question', []],
+  ['calc.js works, but only sometimes', 'task', ['calc.js']],
 ])('%j takes the %s route, whatever the model calls', async (text, intent, changedFiles) => {
   const { result } = await run(project(CALC), await ollama([{ ...FIX, text: 'Right.' }]), text);
   expect(result).toMatchObject({ intent, changedFiles });
