@@ -9,6 +9,9 @@ interface Route {
   reason: string;
 }
 
+/** It is about the last answer, and reports no problem. */
+const BARE_WHY = /^why(?: (?:is|was) that| so)?$/;
+
 /** `task` is the default, so that no request is dropped; the other routes must account for the whole message. */
 export function classify(text: string): Route {
   const kinds = smallTalk(text);
@@ -19,11 +22,10 @@ export function classify(text: string): Route {
 
   const questions = questionsIn(text);
   if (!questions) return { intent: 'task', reason: 'It may ask for work.' };
-  if (
-    questions
-      .flatMap((question) => HARMLESS.split(question))
-      .some((part) => PROBLEMS.occursIn(part) || SUSPICIONS.occursIn(part))
-  )
+  const topics = questions
+    .filter((question) => !BARE_WHY.test(question.join(' ')))
+    .flatMap((question) => HARMLESS.split(question));
+  if (topics.some((topic) => PROBLEMS.occursIn(topic) || SUSPICIONS.occursIn(topic)))
     return { intent: 'task', reason: 'It asks about something that may need fixing.' };
   return { intent: 'question', reason: 'It asks for information and for no change.' };
 }

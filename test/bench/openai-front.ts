@@ -21,8 +21,8 @@ export async function ollamaWithV1(script, options) {
     if (v1) body = JSON.stringify({ ...JSON.parse(body), options: { num_predict: JSON.parse(body).max_tokens } });
     const answer = await fetch(ollama.url + (v1 ? '/api/chat' : request.url), { method: request.method, body });
     const text = await answer.text();
-    // Aider needs the `done` that Ollama puts in every piece.
-    const marked = text.replace(/^\{"message":(?!.*"done":)/gm, '{"done":false,"message":');
+    // Aider needs the `model` and `done` that Ollama puts in every piece.
+    const marked = text.replace(/^\{"message":/gm, '{"model":"scripted","done":false,"message":');
     if (!v1 || !answer.ok) return response.writeHead(answer.status).end(marked);
 
     const deltas = text

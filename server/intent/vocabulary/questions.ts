@@ -33,7 +33,7 @@ export const SUSPICIONS =
 
 /** Parts of a question that only sound like trouble or like an order. */
 export const HARMLESS =
-  new Lexicon(`why did you, why do you, why do we, why did we, why is that, why was that, what was wrong, what was the problem, what was the bug, what was the issue,
+  new Lexicon(`why did you, why do you, why do we, why did we, what was wrong, what was the problem, what was the bug, what was the issue,
   how does it work, how does this work, how does that work, how do they work,
   error handling, error handler, errors handled, errors logged, errors reported, error type*, error class*, error codes, exception handling, handle errors,
   handles errors, or not, ne yap*, ne işe, 加载, 加密`);
