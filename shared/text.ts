@@ -40,7 +40,7 @@ export function listed(items: readonly string[], max = 8): string {
 export function fenced(text: string, language = ''): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 /** Joins the pieces that have text, with a blank line between them. */

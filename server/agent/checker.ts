@@ -4,17 +4,18 @@ import { type Step, traced } from './steps.ts';
 
 /** Runs the project's check for the model, so that it spends no round on that. */
 export class Checker {
-  private refused = false;
+  /** The user declined the check. It is not asked for again. */
+  denied = false;
 
   constructor(private readonly session: Session) {}
 
   /** What the model should read of it; empty if there is no check, or the user has declined it. */
   async run(why: string): Promise<string> {
-    const command = this.refused ? undefined : await this.session.bench.commands.findCheck();
+    const command = this.denied ? undefined : await this.session.bench.commands.findCheck();
     if (command === undefined) return '';
     const step = await this.execute(command, why);
-    this.refused = step.state === 'denied' || step.state === 'refused';
-    return this.refused ? `${command} was not run. ${textOf(step)}` : textOf(step);
+    this.denied = step.state === 'denied';
+    return this.denied ? `${command} was not run. ${textOf(step)}` : textOf(step);
   }
 
   /** The failure before any change, for the first prompt. It is not asked for where the answer must be no. */

@@ -1,10 +1,10 @@
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { plausible } from '../context/checklist.ts';
 import { readClaims } from '../intent/claims.ts';
+import { questionsIn } from '../intent/question.ts';
 import type { Checker } from './checker.ts';
 import type { Exit } from './exit.ts';
 import type { Reviewer } from './review.ts';
-import type { Denied } from './scope.ts';
 import type { Session } from './session.ts';
 
 type Claims = ReturnType<typeof readClaims>;
@@ -42,22 +42,25 @@ export class Gate {
     return advice;
   }
 
-  /** A denial that the work did not get round. A side command that nobody could be asked about does not undo a pass. */
-  private blocking(): Denied | undefined {
+  /** Whether a denial stands that the work did not get round. */
+  private blocking(): boolean {
     const { denials, workingSet } = this.session.scope;
-    const passed = workingSet.changed.size > 0 && workingSet.currentCheck?.verdict === 'passed';
-    return denials.find(({ question: { kind, danger, path }, byUser, revision }) => {
-      const answered = kind === 'edit' ? workingSet.changed.has(path ?? '') : true;
-      if (kind === 'continue') return false;
-      if (!passed) return true;
-      return !answered || (revision === workingSet.revision && (byUser || kind === 'edit' || danger !== undefined));
+    const { changed, currentCheck, revision } = workingSet;
+    if (this.checker.denied && !currentCheck) return true;
+    return denials.some(({ question: { kind, danger, path = '' }, byUser, explained, at }) => {
+      if (changed.size === 0 || (kind === 'edit' && !explained && !changed.has(path))) return true;
+      // A side command that nobody could be asked about does not undo a pass.
+      const harmless = currentCheck?.verdict === 'passed' && !byUser && kind !== 'edit' && !danger;
+      return at === revision && !harmless;
     });
   }
 
-  /** A task such as "run the tests". */
+  /** A task such as "run the tests" or "why does it fail?". */
   private withoutChanges(prose: string, claims: Claims): string | Exit {
-    const { commands, failure, currentCheck } = this.session.scope.workingSet;
-    if (commands.size === 0 && (claims.success || claims.pending || !this.session.acted)) {
+    const { request, workingSet } = this.session.scope;
+    const { commands, failure, currentCheck } = workingSet;
+    const idle = commands.size === 0 && (claims.success || claims.pending || !this.session.acted);
+    if (idle && !questionsIn(request)) {
       return (
         this.object('nothing-run', 'Nothing was run yet. Run it now.') ?? {
           status: 'incomplete',

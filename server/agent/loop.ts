@@ -29,13 +29,12 @@ function incomplete(session: Session, guard: string, why: string): Exit {
 }
 
 async function act(session: Session, supervisor: Supervisor, reading: Reading, room: number): Promise<Next> {
-  const { scope, dialect, repeats, writable } = session;
   if (reading.actions.length === 0) return supervisor.atFinish(reading.prose);
   const steps = await session.perform(reading.actions.slice(0, room), reading.prose);
   if (reading.actions.length > room) return '';
   const next = await supervisor.afterSteps(steps);
   if (typeof next !== 'string') return next;
-  const push = await unstick(scope, repeats?.stale ?? 0, dialect, writable);
+  const push = await unstick(session);
   return typeof push === 'string' ? paragraphs(next, push) : push;
 }
 

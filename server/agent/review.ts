@@ -1,11 +1,10 @@
-import type { Seen } from '../../shared/events.ts';
 import { paragraphs } from '../../shared/text.ts';
-import { Failure, Refusal } from '../base/errors.ts';
+import { Failure } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import { WorkingSet } from '../base/working-set.ts';
+import { showChanges } from '../context/changes.ts';
 import { connect } from '../models/connect.ts';
 import type { Model } from '../models/model.ts';
-import { showFile } from '../workspace/show.ts';
 import type { Exit } from './exit.ts';
 import { ANSWER_ONLY, loop } from './loop.ts';
 import type { Scope } from './scope.ts';
@@ -78,22 +77,11 @@ export class Reviewer {
 
   private async consult(): Promise<Exit> {
     const { scope, bench } = this.author;
-    const { changed, currentCheck } = scope.workingSet;
+    const { currentCheck } = scope.workingSet;
     const session = new Session(scope, { ...bench, run: reviewersRun(scope) }, await this.model(), 'review');
-    const texts: string[] = [];
-    const shown: Seen[] = [];
-    let room = session.window.share;
-    for (const [index, [path, kind]] of [...changed].entries()) {
-      const file = await bench.files
-        .read(path)
-        .catch((error) => (error instanceof Refusal ? undefined : Promise.reject(error)));
-      const view = file && room > 400 && showFile(file, { budget: Math.max(400, room / (changed.size - index)) });
-      texts.push(view ? view.text : `${path} was ${kind}.`);
-      if (view) shown.push(view.shown);
-      room -= view ? view.text.length : 0;
-    }
+    const { text, shown } = await showChanges(scope, bench.files, session.window.share);
     const evidence = currentCheck ? `Check: ${currentCheck.command}: ${currentCheck.detail}` : 'No check was run.';
-    session.open(paragraphs('The changed files, as they now stand:', ...texts), shown, () =>
+    session.open(text, shown, () =>
       paragraphs(`The request was: ${scope.request}`, evidence, 'Reply APPROVED, or PROBLEM: lines.'),
     );
     return loop(session, ANSWER_ONLY, CALLS);

@@ -32,11 +32,13 @@ export interface ScopeOptions {
   client: Client;
 }
 
-export interface Denied {
+interface Denied {
   question: Question;
   byUser: boolean;
+  /** The user said what to do instead. */
+  explained: boolean;
   /** The working set's revision at the time, to tell whether the work went on without it. */
-  revision: number;
+  at: number;
 }
 
 function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -122,7 +124,9 @@ export class Scope implements Run {
     const always = question.always && answer.decision === 'always';
     if (always && question.kind === 'edit') this.allowedFiles.add(question.path);
     if (answer.decision !== 'deny') return { always, reason: answer.reason };
-    this.denials.push({ question, byUser: this.attended, revision: this.workingSet.revision });
+    const byUser = this.attended;
+    const denied = { question, byUser, explained: byUser && !!answer.reason, at: this.workingSet.revision };
+    if (question.kind !== 'continue') this.denials.push(denied);
     const reason = answer.reason ? `: ${answer.reason}` : ' by the user';
     throw new Denial(`Denied${reason}. Nothing was done. Find another way, or stop and say what you need.`);
   };

@@ -44,7 +44,7 @@ export class Session {
     readonly scope: Scope,
     readonly bench: Workbench,
     readonly model: Model,
-    route: Route,
+    readonly route: Route,
   ) {
     const { run, files } = bench;
     this.writable = route === 'task';
@@ -80,7 +80,7 @@ export class Session {
     const { run, files } = this.bench;
     if (transcript.tokens > window.limit && run.enabled('compaction')) {
       const before = transcript.tokens;
-      const { text, shown } = await recap(run, files, this.head());
+      const { text, shown } = await recap(run, files, this.head(), window.share);
       transcript.compact(text, window.compacted, window.limit);
       this.see(shown);
       this.scope.guard('compaction', `about ${before} tokens to ${transcript.tokens}`);

@@ -19,7 +19,7 @@ function checkSentence({ workingSet: { currentCheck, checks, changed }, settings
 /** What the evidence shows. The model's words appear only as an answer or a question, never as the verdict. */
 export function summarise(scope: Scope, exit: Exit): string {
   const { changed, commandChanges } = scope.workingSet;
-  const denied = exit.status === 'blocked' ? scope.denials.filter(({ question }) => question.kind !== 'continue') : [];
+  const denied = exit.status === 'blocked' ? scope.denials : [];
   const titles = [...new Set(denied.map(({ question }) => oneLine(question.command ?? question.title, 80)))];
   const unchanged = exit.status === 'incomplete' || titles.length > 0 ? 'No file changed.' : '';
   const sentences = [

@@ -104,7 +104,7 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
   steering.close();
   if (signal.aborted) exit = { status: 'cancelled' };
   else if (scope.recordFailure) exit = exitFor(scope.recordFailure);
-  else if (exit.status === 'incomplete' && scope.denials.some(({ question }) => question.kind !== 'continue')) {
+  else if (exit.status === 'incomplete' && scope.denials.length > 0) {
     exit = { ...exit, status: 'blocked' };
   }
 

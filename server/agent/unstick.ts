@@ -1,19 +1,14 @@
 import { listed } from '../../shared/text.ts';
 import { Denial } from '../base/errors.ts';
-import type { Dialect } from '../dialects/dialect.ts';
 import type { Exit } from './exit.ts';
-import type { Scope } from './scope.ts';
+import type { Session } from './session.ts';
 
 const NARROW_AT = 3;
 const ASK_AT = 5;
 
-/** What to do after `stale` rounds in a row that brought nothing new: a note for the model, or the end. */
-export async function unstick(
-  scope: Scope,
-  stale: number,
-  dialect: Dialect,
-  writable: boolean,
-): Promise<string | Exit> {
+/** What to do after rounds in a row that brought nothing new: a note for the model, or the end. */
+export async function unstick({ scope, repeats, dialect, writable, route }: Session): Promise<string | Exit> {
+  const stale = repeats?.stale ?? 0;
   if (stale === 0) return '';
   const { files, changed, currentCheck } = scope.workingSet;
   const finished = changed.size > 0 && currentCheck?.verdict === 'passed';
@@ -29,7 +24,7 @@ export async function unstick(
 
   const stuck: Exit = { status: 'incomplete', why: 'The model kept repeating itself.' };
   scope.guard('stuck', `${stale} rounds brought nothing new`);
-  if (stale > ASK_AT || !scope.attended) return stuck;
+  if (stale > ASK_AT || !scope.attended || route === 'review') return stuck;
   try {
     const title = 'The model keeps repeating itself. Let it try once more? You can add a hint.';
     const { reason } = await scope.approve({ kind: 'continue', title, always: false });

@@ -1,12 +1,12 @@
 import type { Seen } from '../../shared/events.ts';
 import type { Attachment } from '../../shared/methods.ts';
-import { listed, oneLine } from '../../shared/text.ts';
+import { fenced, listed, oneLine } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
 import type { Files, TextFile } from '../workspace/files.ts';
 import { unseenInstructions } from '../workspace/instructions.ts';
 import { fitting, shareOut } from '../workspace/shares.ts';
-import { fenced, linesOf, showFile } from '../workspace/show.ts';
+import { linesOf, showFile } from '../workspace/show.ts';
 import { lineAbout } from './definitions.ts';
 import { type Clues, chooseFiles, type OpeningFile } from './opening-files.ts';
 import { projectMap } from './project-map.ts';

@@ -1,27 +1,24 @@
 import type { Seen } from '../../shared/events.ts';
 import { paragraphs } from '../../shared/text.ts';
-import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import type { Files } from '../workspace/files.ts';
+import { knownInstructions } from '../workspace/instructions.ts';
 import { account, checklistText } from './account.ts';
 
 const NAMED_FILES = 40;
 
-/** The first prompt as it is rewritten at compaction: all that the model must still know. */
-export async function recap(run: Run, files: Files, head: string): Promise<{ text: string; shown: Seen[] }> {
-  const rules: string[] = [];
-  const shown: Seen[] = [];
-  for (const path of run.workingSet.instructions.keys()) {
-    const file = await files
-      .read(path)
-      .catch((error) => (error instanceof Refusal ? undefined : Promise.reject(error)));
-    if (!file) continue;
-    rules.push(`Rules from ${path}:\n${file.text.trim()}`);
-    shown.push({ path, kind: 'instructions', hash: file.hash });
-  }
+/** The first prompt as it is rewritten at compaction: all that the model must still know. `budget` bounds the rules. */
+export async function recap(
+  run: Run,
+  files: Files,
+  head: string,
+  budget: number,
+): Promise<{ text: string; shown: Seen[] }> {
+  const set = run.workingSet;
+  const rules = await knownInstructions(run, files.read, budget);
   const dropped = 'Older results were dropped to make room. Read a file again if you need it.';
   return {
-    text: paragraphs(...rules, head, checklistText(run.workingSet), dropped, account(run.workingSet, NAMED_FILES)),
-    shown,
+    text: paragraphs(rules?.text, head, checklistText(set), dropped, account(set, NAMED_FILES)),
+    shown: rules?.shown ?? [],
   };
 }

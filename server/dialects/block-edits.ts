@@ -1,6 +1,6 @@
-import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import { namedFiles } from '../context/checklist.ts';
+import { readable } from '../context/readable.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
 import { definedNames, outline } from '../workspace/edits/definitions.ts';
 import { mergeDefinitions } from '../workspace/edits/merge-definitions.ts';
@@ -41,7 +41,7 @@ export class BlockEdits {
     if (!target?.body.trim() || !suits(block, target.path)) return undefined;
 
     const { path } = target;
-    const file = await this.read(path);
+    const file = await readable(this.files, path);
     const draft = this.drafts.get(path);
     const current = file && { ...file, text: String(draft?.args.content ?? file.text) };
     if (!current && !target.titled && (draft || this.run.asks.fixCheck)) return undefined;
@@ -53,16 +53,6 @@ export class BlockEdits {
     const action = { name: 'write_file', args: { path, content } };
     this.drafts.set(path, action);
     return [action];
-  }
-
-  private async read(path: string): Promise<TextFile | undefined> {
-    try {
-      return await this.files.read(path);
-    } catch (error) {
-      // The write meets the same refusal, and reports it.
-      if (error instanceof Refusal) return undefined;
-      throw error;
-    }
   }
 
   private replacements(block: Block, path: string | undefined): Action[] {
@@ -82,7 +72,7 @@ export class BlockEdits {
     if (named && !known.includes(named.path) && !this.run.asks.fixCheck) return undefined;
     const owners: string[] = [];
     for (const path of known.filter((candidate) => suits(block, candidate))) {
-      const [file, names] = [await this.read(path), await definedNames(path, block.body)];
+      const [file, names] = [await readable(this.files, path), await definedNames(path, block.body)];
       if (file && (await definedNames(path, file.text)).some((name) => names.includes(name))) owners.push(path);
     }
     const sources = owners.filter((path) => !isTestFile(path));

@@ -1,4 +1,5 @@
 import type { Run } from '../base/run.ts';
+import { questionsIn } from '../intent/question.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
 import { REPLACEMENT_FORM } from './block-edits.ts';
 import { ROLES, type Route } from './dialect.ts';
@@ -40,7 +41,7 @@ function changeCue(run: Run): string {
 export function cueFor(route: Route, tiny: boolean, run: Run): string {
   const { files, folders, commands } = run.workingSet;
   if (!tiny || route === 'review') return '';
-  if (route !== 'task') {
+  if (route !== 'task' || (!run.asks.change && questionsIn(run.request))) {
     return files.size + folders.size > 0 ? '' : 'If you need to see a file, reply with one line: READ path';
   }
   if (run.asks.change) return changeCue(run);

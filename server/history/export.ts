@@ -13,7 +13,9 @@ function section(event: Event): string[] {
       return event.text ? ['Reply:', fenced(event.text)] : [];
     case 'step':
       if (event.state === 'running') return [];
-      return [fenced([stepLine(event), event.diff, event.output].filter(Boolean).join('\n'), event.diff && 'diff')];
+      return [
+        fenced([stepLine(event), event.diff, event.output].filter(Boolean).join('\n').trimEnd(), event.diff && 'diff'),
+      ];
     case 'result':
       return [`Status: **${event.status}**`, fenced(event.summary)];
     default:

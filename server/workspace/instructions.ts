@@ -9,6 +9,11 @@ import type { Files, TextFile } from './files.ts';
 import { shareOut } from './shares.ts';
 import { showFile } from './show.ts';
 
+interface Rules {
+  text: string;
+  shown: Seen[];
+}
+
 const NAME = 'AGENTS.md';
 const HEADING = 'Follow these rules from ';
 const warnings = new WeakMap<Run, Set<string>>();
@@ -22,15 +27,33 @@ export async function unseenInstructions(
   read: Files['read'],
   paths: string | readonly string[],
   budget = (run.settings.contextTokens * CHARS_PER_TOKEN) / 3,
-): Promise<{ text: string; shown: Seen[] } | undefined> {
+): Promise<Rules | undefined> {
   const folders = new Set(['.', ...[paths].flat().flatMap((path) => [...foldersAbove(path), path])]);
-  const found = await Promise.all([...folders].map((folder) => readInstructions(run, read, folder)));
-  const unseen = found.filter((file) => file !== undefined).filter((file) => file.text.trim() && !isKnown(run, file));
-  if (unseen.length === 0) return undefined;
+  const found = await readAll(run, read, folders);
+  return render(
+    run,
+    found.filter((file) => !isKnown(run, file)),
+    budget,
+  );
+}
 
+/** Every AGENTS.md that the model has met, as it now stands, for a prompt that is written anew. */
+export async function knownInstructions(run: Run, read: Files['read'], budget: number): Promise<Rules | undefined> {
+  const { instructions, files } = run.workingSet;
+  const met = [...instructions.keys(), ...files.keys()].filter((path) => posix.basename(path) === NAME);
+  return render(run, await readAll(run, read, new Set(met.map(posix.dirname))), budget);
+}
+
+async function readAll(run: Run, read: Files['read'], folders: Set<string>): Promise<TextFile[]> {
+  const found = await Promise.all([...folders].map((folder) => readInstructions(run, read, folder)));
+  return found.filter((file) => file !== undefined).filter((file) => file.text.trim());
+}
+
+function render(run: Run, files: readonly TextFile[], budget: number): Rules | undefined {
+  if (files.length === 0) return undefined;
   const rendered = shareOut(
-    budget - unseen.length * HEADING.length,
-    unseen.map((file) => (share: number) => showFile(file, { budget: share })),
+    budget - files.length * HEADING.length,
+    files.map((file) => (share: number) => showFile(file, { budget: share })),
   );
   for (const { shown } of rendered.filter(({ clipped }) => clipped)) {
     const notice = `${shown.path} is too long for the context window, so the model got only its beginning.`;
@@ -38,7 +61,7 @@ export async function unseenInstructions(
   }
   return {
     text: rendered.map(({ text }) => HEADING + text).join('\n\n'),
-    shown: unseen.map(({ path, hash }) => ({ path, kind: 'instructions', hash })),
+    shown: files.map(({ path, hash }) => ({ path, kind: 'instructions', hash })),
   };
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Seen } from '../../shared/events.ts';
+import { fenced } from '../../shared/text.ts';
 import type { TextFile } from './files.ts';
 
 export interface Shown {
@@ -15,13 +16,6 @@ const LEAST_TEXT = 80;
 
 export function linesOf(text: string): string[] {
   return text === '' ? [] : text.replace(/\n$/, '').split('\n');
-}
-
-/** A code block that nothing in `text` can close. */
-export function fenced(text: string, language = ''): string {
-  let fence = '```';
-  for (const [run] of text.matchAll(/`{3,}/g)) if (run.length >= fence.length) fence = `${run}\``;
-  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 /** How a file is put before the model. It has no line numbers, since small models copy them into their edits. */

@@ -70,6 +70,19 @@ describe('evidence decides the status', () => {
     expect(events.filter((event) => event.type === 'approval')).toHaveLength(1);
   });
 
+  test('a denial with a reason, which the model then follows, does not block', async () => {
+    const server = await ollama(['a.txt', 'b.txt'].map((path) => call('write_file', { path, content: 'hi\n' })));
+    const approve = ({ path }) =>
+      path === 'a.txt' ? { decision: 'deny', reason: 'call it b.txt' } : { decision: 'allow' };
+    const client = await lsp(project(), server, { approve });
+    expect(await client.prompt('Create a note')).toMatchObject({ status: 'unverified', changedFiles: ['b.txt'] });
+  });
+
+  test('a question about a fault may be answered in words', async () => {
+    const { result } = await run(project(CALC), await ollama(['It subtracts.']), 'why does calc.js fail?');
+    expect(result.status).toBe('answered');
+  });
+
   test('a question from the model blocks', async () => {
     const server = await ollama(['Which database should I use?']);
     const { result } = await run(project(CALC), server, 'Add a database');

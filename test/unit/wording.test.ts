@@ -18,7 +18,7 @@ test.each([
 test('text stays text', () => {
   expect(visible('safe\rrm\x1b[K\u202e')).toBe('safe\\u{d}rm\\u{1b}[K\\u{202e}');
   expect(oneLine('abc😀def', 5)).toBe('abc…');
-  expect(fenced('a\n````\n')).toBe('`````\na\n````\n`````');
+  expect(fenced('a\n````')).toBe('`````\na\n````\n`````');
 });
 
 test.each([
