@@ -42,7 +42,7 @@ export const Approval = z.object({
   danger: z.string().optional().describe('Why the command counts as destructive.'),
   always: z
     .boolean()
-    .describe('Whether `always` is on offer. It covers that command in this workspace, or that file in this run.'),
+    .describe('Whether `always` is on offer. It covers that command in this workspace, or all edits in this run.'),
 });
 export type Approval = z.infer<typeof Approval>;
 

@@ -80,7 +80,9 @@ export class Reviewer {
     const { currentCheck } = scope.workingSet;
     const session = new Session(scope, { ...bench, run: reviewersRun(scope) }, await this.model(), 'review');
     const { text, shown } = await showChanges(scope, bench.files, session.window.share);
-    const evidence = currentCheck ? `Check: ${currentCheck.command}: ${currentCheck.detail}` : 'No check was run.';
+    const evidence = currentCheck
+      ? `Check: ${currentCheck.command} ${currentCheck.verdict} (${currentCheck.detail})`
+      : 'No check was run.';
     session.open(text, shown, () =>
       paragraphs(`The request was: ${scope.request}`, evidence, 'Reply APPROVED, or PROBLEM: lines.'),
     );

@@ -66,8 +66,6 @@ export class Scope implements Run {
   recordFailure: unknown;
   private readonly log: LogWriter;
   private readonly broken = new AbortController();
-  /** Files whose further edits in this run the user has allowed. */
-  private readonly allowedFiles = new Set<string | undefined>();
   private ids = 0;
   private ended = false;
 
@@ -122,7 +120,6 @@ export class Scope implements Run {
       : { decision: 'deny', reason: 'it needs approval, and nobody is there to give it' };
     this.emit({ type: 'decision', id: approval.id, ...answer });
     const always = question.always && answer.decision === 'always';
-    if (always && question.kind === 'edit') this.allowedFiles.add(question.path);
     if (answer.decision !== 'deny') return { always, reason: answer.reason };
     const byUser = this.attended;
     const denied = { question, byUser, explained: byUser && !!answer.reason, at: this.workingSet.revision };
@@ -131,10 +128,9 @@ export class Scope implements Run {
     throw new Denial(`Denied${reason}. Nothing was done. Find another way, or stop and say what you need.`);
   };
 
-  private automatic({ kind, danger, path }: Question): boolean {
-    if (danger || kind === 'continue') return false;
-    if (kind === 'edit') return this.settings.edits === 'auto' || this.allowedFiles.has(path);
-    return this.settings.commands === 'auto';
+  private automatic({ kind, danger }: Question): boolean {
+    if (danger || kind === 'continue' || kind === 'download') return false;
+    return (kind === 'edit' ? this.settings.edits : this.settings.commands) === 'auto';
   }
 
   private store(event: Event): void {

@@ -51,7 +51,7 @@ export class Session {
     this.purpose = route === 'review' ? 'review' : 'step';
     this.profile = profileOf(model.info, run.settings);
     this.thinks = run.settings.think && model.info.thinking;
-    const tools = offeredTools(this.writable, run);
+    const tools = offeredTools(this.writable, run.workingSet.checklist.length > 0);
     this.offered = tools.map(({ name }) => name);
     this.dialect =
       this.profile.dialect === 'native'

@@ -1,4 +1,5 @@
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
+import type { Question } from '../base/run.ts';
 import type { Exit } from './exit.ts';
 import type { Scope } from './scope.ts';
 
@@ -16,16 +17,21 @@ function checkSentence({ workingSet: { currentCheck, checks, changed }, settings
   return 'No check ran after the last change.';
 }
 
+function remedy({ kind, danger }: Question): string {
+  if (kind === 'download') return 'Start Ollama, or run "handrail models pull" first.';
+  return danger ? 'Run it in a terminal to be asked.' : 'Run it in a terminal to be asked, or see --yes and --allow.';
+}
+
 /** What the evidence shows. The model's words appear only as an answer or a question, never as the verdict. */
 export function summarise(scope: Scope, exit: Exit): string {
   const { changed, commandChanges } = scope.workingSet;
   const denied = exit.status === 'blocked' ? scope.denials : [];
-  const titles = [...new Set(denied.map(({ question }) => oneLine(question.command ?? question.title, 80)))];
+  const titles = [...new Set(denied.map(({ question }) => oneLine(question.command ?? question.title, 200)))];
   const unchanged = exit.status === 'incomplete' || titles.length > 0 ? 'No file changed.' : '';
   const sentences = [
     exit.status === 'cancelled' && 'Stopped.',
     titles.length > 0 && `Not approved: ${listed(titles)}.`,
-    titles.length > 0 && !scope.attended && 'Run it in a terminal to be asked, or see --yes and --allow.',
+    !scope.attended && denied[0] && remedy(denied[0].question),
     exit.status !== 'done' && exit.why,
     changed.size > 0 ? `Changed ${listed([...changed.keys()])}.` : unchanged,
     exit.status !== 'failed' && checkSentence(scope, exit),

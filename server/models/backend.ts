@@ -1,6 +1,7 @@
 import type { Call, Usage } from '../../shared/events.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { Failure } from '../base/errors.ts';
+import { isRecord } from '../base/json.ts';
 import type { Run } from '../base/run.ts';
 import type { ChatRequest, ModelInfo, Progress, ReplyEnd } from './model.ts';
 
@@ -37,10 +38,6 @@ export interface Backend {
   readonly info: ModelInfo;
   /** Ends with an `Ending`, or without one if the stream was cut short. Generation stops when the signal aborts. */
   generate(generation: Generation): AsyncIterable<Piece>;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** A call's arguments as an object, or undefined if they are damaged. */

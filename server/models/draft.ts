@@ -16,7 +16,6 @@ const CLOSE_THINK = '</think>';
 export class Draft {
   private readonly written = { text: '', thinking: '', call: '' };
   private readonly calls: Call[] = [];
-  private readonly sources: string[];
   private readonly watchdogs: Record<Channel, Watchdog>;
   private readonly watching: boolean;
   private readonly started = performance.now();
@@ -30,8 +29,8 @@ export class Draft {
     private readonly settings: Settings,
   ) {
     this.watching = !settings.disable.includes('watchdog');
-    this.sources = request.messages.filter(({ role }) => role !== 'assistant').map(({ content }) => content);
-    const watchdog = (code: boolean): Watchdog => new Watchdog(code, this.sources);
+    const sources = request.messages.filter(({ role }) => role !== 'assistant').map(({ content }) => content);
+    const watchdog = (code: boolean): Watchdog => new Watchdog(code, sources);
     this.watchdogs = { text: watchdog(false), thinking: watchdog(false), call: watchdog(true) };
   }
 
@@ -45,11 +44,9 @@ export class Draft {
     return thinking && this.written[channel].length > cap ? 'overthought' : undefined;
   }
 
-  addCall(call: Call): ReplyEnd | undefined {
-    const loops = (text: string): boolean => new Watchdog(true, this.sources).push(text);
-    if (this.watching && stringsOf(call.args).some(loops)) return 'degenerate';
+  /** A call that arrives whole is not watched: the model ended it, so it was not caught in a loop. */
+  addCall(call: Call): void {
     this.calls.push(call);
-    return undefined;
   }
 
   /** Whether the stream's last pieces were one token over and over. */

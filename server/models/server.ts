@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../../shared/settings.ts';
 import { oneLine } from '../../shared/text.ts';
 import { codeOf, Failure, messageOf } from '../base/errors.ts';
+import { isRecord } from '../base/json.ts';
 import type { Address } from './address.ts';
-import { isRecord } from './backend.ts';
 
 const METADATA_SECONDS = 30;
 const MAX_ERROR_LENGTH = 64 * 1024;

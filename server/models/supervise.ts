@@ -15,7 +15,7 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
   const signal = AbortSignal.any([request.signal, stop.signal]);
 
   function take(piece: Exclude<Piece, Ending>): ReplyEnd | undefined {
-    if ('call' in piece) return draft.addCall(special.restore(piece.call));
+    if ('call' in piece) return void draft.addCall(special.restore(piece.call));
     if (!('delta' in piece)) return void onProgress(piece);
     const delta = special.restorePiece(piece.delta);
     if (!delta) return undefined;

@@ -8,7 +8,7 @@ export const fetchDocs: Tool<{ url: string; from?: string }> = {
   description: 'Read a web page.',
   parameters: {
     url: { type: 'string', synonyms: ['uri', 'link', 'href', 'address'] },
-    from: { type: 'string', optional: true, description: 'line', synonyms: ['line', 'start', 'offset'] },
+    from: { type: 'string', optional: true, synonyms: ['line', 'start', 'offset'] },
   },
   example: { url: 'https://example.com/docs' },
   // A request can carry text out of the machine, so plan and ask mode go without.

@@ -1,4 +1,3 @@
-import type { Run } from '../base/run.ts';
 import type { ToolSpec } from '../models/model.ts';
 import { ALIAS_SIGNATURES } from './aliases.ts';
 import { checklist } from './checklist.ts';
@@ -14,8 +13,7 @@ import { writeFile } from './write-file.ts';
 // `fitArguments` gives each tool the arguments that it declares.
 const erased = (...tools: object[]): Tool[] => tools as Tool[];
 
-const EVERYDAY = erased(explore, editFile, writeFile, deleteFile, runCommand);
-const ALL = [...EVERYDAY, ...erased(managedProcess, fetchDocs, checklist)];
+const ALL = erased(explore, editFile, writeFile, deleteFile, runCommand, managedProcess, fetchDocs, checklist);
 
 export function toolNamed(name: string): Tool | undefined {
   return ALL.find((tool) => tool.name === name);
@@ -27,20 +25,9 @@ export const SIGNATURES = [
   ...ALIAS_SIGNATURES,
 ];
 
-/**
- * The tools that a turn describes to the model. The rarer ones always work, but their schemas would be a quarter
- * of every cold prompt, so they are described only when the request points to them.
- */
-export function offeredTools(writable: boolean, run?: Run): Tool[] {
-  if (!writable) return EVERYDAY.filter((tool) => tool.readOnly);
-  const request = run?.request ?? '';
-  const serves = /\b(servers?|serve|start|launch|daemon|ports?|localhost|web ?app|api|endpoints?|back-?end)\b/i;
-  return [
-    ...EVERYDAY,
-    ...(serves.test(request) ? erased(managedProcess) : []),
-    ...(/https?:\/\/|\b(docs|documentation|changelog)\b/i.test(request) ? erased(fetchDocs) : []),
-    ...(run?.workingSet.checklist.length ? erased(checklist) : []),
-  ];
+/** The checklist's tool comes last, and only with a checklist, so that every other task shares one cached prefix. */
+export function offeredTools(writable: boolean, withChecklist = false): Tool[] {
+  return ALL.filter((tool) => (writable || tool.readOnly) && (withChecklist || tool.name !== checklist.name));
 }
 
 export function specOf({ name, description, parameters }: Tool): ToolSpec {

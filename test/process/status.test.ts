@@ -101,15 +101,6 @@ describe('evidence decides the status', () => {
   });
 });
 
-test('"always" on an edit covers that file for the rest of the run, and no other', async () => {
-  const server = await ollama([edit('a - b', 'a / b'), edit('a / b', 'a + b'), call('delete_file', { path: 'b.txt' })]);
-  const client = await lsp(project({ 'calc.js': CALC['calc.js'], 'b.txt': 'b' }), server, {
-    approve: () => ({ decision: 'always' }),
-  });
-  await client.prompt('Fix calc.js and delete b.txt');
-  expect(client.approvals.map(({ path }) => path)).toEqual(['calc.js', 'b.txt']);
-});
-
 describe('budgets', () => {
   test('the step budget ends the run and keeps the changes', async () => {
     const p = project();

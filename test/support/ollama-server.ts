@@ -30,6 +30,9 @@ async function stream(response, reply, body) {
     response.write(`${JSON.stringify({ message: { role: 'assistant', content: '', ...message }, ...rest })}\n`);
   if (reply.thinking) send({ thinking: reply.thinking });
   for (const content of reply.chunks ?? reply.text?.match(/[\s\S]{1,24}/gu) ?? []) send({ content });
+  // Like Ollama, it streams a call's raw tokens only as log probabilities.
+  const raw = body.logprobs && reply.calls ? JSON.stringify(reply.calls) : '';
+  for (const token of raw.match(/.{1,400}/gsu) ?? []) send({}, { logprobs: [{ token }] });
   if (reply.calls) send({ tool_calls: reply.calls.map(({ name, args }) => ({ function: { name, arguments: args } })) });
   if (reply.hang) return;
   if (reply.error) return response.end(`${JSON.stringify({ error: reply.error })}\n`);

@@ -1,6 +1,7 @@
+import { isRecord } from '../../base/json.ts';
 import { Cursor } from './cursor.ts';
 import { damaged, type Found, type Lookup } from './found.ts';
-import { BROKEN, isRecord, readLiteral } from './literal.ts';
+import { BROKEN, readLiteral } from './literal.ts';
 
 const NAME_KEYS = ['tool', 'tool_name', 'function', 'action', 'name'];
 const ARGUMENT_KEYS = ['arguments', 'parameters', 'args', 'params', 'input', 'tool_input', 'action_input'];

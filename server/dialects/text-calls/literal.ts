@@ -15,10 +15,6 @@ const ESCAPES = new Map(
 const PYTHON_ESCAPES = new Map(Object.entries({ '\n': '', a: '\x07', v: '\v', 0: '\0' }));
 const HEX_DIGITS = new Map(Object.entries({ x: 2, u: 4, U: 8 }));
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /**
  * Reads a JSON or Python literal. It forgives only what has one meaning: raw newlines in a string,
  * trailing commas, single quotes and bare keys.

@@ -1,7 +1,8 @@
 import type { Readable } from 'node:stream';
 import type { Usage } from '../../../shared/events.ts';
 import { codeOf } from '../../base/errors.ts';
-import { argumentsOf, type Generation, isRecord, type Piece } from '../backend.ts';
+import { isRecord } from '../../base/json.ts';
+import { argumentsOf, type Generation, type Piece } from '../backend.ts';
 import type { ModelInfo } from '../model.ts';
 import { type Server, wordingOf } from '../server.ts';
 import { openAiMessages } from './messages.ts';
