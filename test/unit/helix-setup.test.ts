@@ -1,5 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { AUTO_SAVE, DISPLAY, mergeLanguages, mergeSettings } from '../../server/cli/helix/merge.ts';
+import {
+  AUTO_SAVE,
+  configuredLanguages,
+  DISPLAY,
+  mergeLanguages,
+  mergeSettings,
+} from '../../server/cli/helix/merge.ts';
 import { DEFAULT_SERVERS } from '../../server/cli/helix/servers.ts';
 import { parsed } from '../../server/cli/helix/toml.ts';
 
@@ -49,6 +55,10 @@ describe('languages.toml', () => {
       { name: 'go' },
       { name: 'python', 'language-servers': ['pylsp', 'handrail'] },
     ]);
+  });
+
+  test('names a language that has no name', () => {
+    expect(() => configuredLanguages(`${PYTHON}[[language]]\nscope = "x"`)).toThrow(/number 2 .* has no name/);
   });
 
   test("leaves the user's own entry for the server alone", () => {

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { realpathSync } from 'node:fs';
 import { listed } from '../../../shared/text.ts';
 import { UsageError } from '../../base/errors.ts';
+import { findProgram } from '../../workspace/commands/shell.ts';
 import { parse } from '../args.ts';
 import { ConfigFile } from '../helix/config-file.ts';
 import { AUTO_SAVE, configuredLanguages, DISPLAY, mergeLanguages, mergeSettings } from '../helix/merge.ts';
@@ -26,10 +26,7 @@ const OPTIONS = {
 
 /** `handrail` if an editor will find it, which excludes the folders that npm adds to PATH for one command. */
 function launcher(): string[] {
-  const folders = (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((folder) => folder && !folder.includes('node_modules'));
-  const found = folders.some((folder) => existsSync(join(folder, 'handrail')));
+  const found = findProgram('handrail')?.includes('node_modules') === false;
   return found ? ['handrail', 'lsp'] : [process.execPath, realpathSync(process.argv[1] ?? ''), 'lsp'];
 }
 

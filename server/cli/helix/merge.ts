@@ -42,7 +42,10 @@ function languagesOf(table: Table): Table[] {
 
 /** The languages that a `languages.toml` names, and whether it lists their servers. */
 export function configuredLanguages(text: string): Map<string, boolean> {
-  return new Map(languagesOf(parsed(text)).map((language) => [String(language.name), KEY in language]));
+  const languages = languagesOf(parsed(text));
+  const nameless = languages.findIndex(({ name }) => typeof name !== 'string');
+  if (nameless >= 0) throw new UsageError(`[[language]] number ${nameless + 1} in languages.toml has no name.`);
+  return new Map(languages.map((language) => [String(language.name), KEY in language]));
 }
 
 function cannotAdd(what: string): never {

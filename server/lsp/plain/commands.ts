@@ -81,7 +81,7 @@ export class Commands {
     const { service } = this.parts;
     const { runId, restored, summary } = await service.undo({ root: this.chat.root(), path: path || undefined });
     if (runId && !path) this.chat.undoable.delete(runId);
-    if (restored.length > 0) this.view.clear();
+    if (restored.length > 0 && !service.busy) this.view.clear();
     return oneLine(summary, 1000);
   }
 

@@ -1,9 +1,10 @@
-import type { Event, EventOf, Result } from '../../../shared/events.ts';
-import { STEP_MARKS, stepLine } from '../../../shared/steps.ts';
+import type { Event, EventOf, Result, StepEvent } from '../../../shared/events.ts';
+import { stepLine } from '../../../shared/steps.ts';
 import { oneLine, plain } from '../../../shared/text.ts';
 import { approvalLines, resultHeading } from '../wording.ts';
 
 const BRIEF_STEPS = 5;
+const BRIEF_REASON = 60;
 const BRIEF_LINES = 10;
 const FULL_LINES = 2000;
 const DETAILED_STEPS = 10;
@@ -20,9 +21,13 @@ function clipped(text: string, max: number): string[] {
   return lines.length > max ? [...lines.slice(0, max), `… ${lines.length - max} more lines`] : lines;
 }
 
+function entryLine(entry: StepEvent | string, maxReason?: number): string {
+  return typeof entry === 'string' ? entry : stepLine({ ...entry, reason: oneLine(entry.reason, maxReason) });
+}
+
 /** One run, folded from its events into the text of a diagnostic and a hover. */
 export class Trace {
-  private readonly entries = new Map<string | symbol, string>();
+  private readonly entries = new Map<string | symbol, StepEvent | string>();
   /** Each step's diff or output, as Markdown. */
   private readonly details = new Map<string, string>();
   private request = '';
@@ -60,7 +65,7 @@ export class Trace {
         for (const [key, line] of this.entries) if (line === `! ${oneLine(event.text)}`) this.entries.delete(key);
         break;
       case 'step':
-        this.entries.set(event.id, stepLine(event));
+        this.entries.set(event.id, event);
         if (event.diff) this.details.set(event.id, fenced(clipped(event.diff, FULL_LINES), 'diff'));
         else if (event.output && event.state === 'failed') {
           this.details.set(event.id, fenced([oneLine(event.target), ...clipped(event.output, FULL_LINES)], 'text'));
@@ -92,8 +97,10 @@ export class Trace {
   /** The latest steps, and what the user has to do or know. */
   brief(): string {
     // The question stands for the step that asks it.
-    const steps = [...this.entries.values()].filter((line) => !(this.approval && line.startsWith(STEP_MARKS.running)));
-    const lines = [this.heading(), ...steps.slice(-BRIEF_STEPS)];
+    const asking = (entry: StepEvent | string): boolean =>
+      this.approval !== undefined && typeof entry !== 'string' && entry.state === 'running';
+    const steps = [...this.entries.values()].filter((entry) => !asking(entry)).slice(-BRIEF_STEPS);
+    const lines = [this.heading(), ...steps.map((entry) => entryLine(entry, BRIEF_REASON))];
     if (this.approval) {
       // The code around the change is on the screen already.
       const diff = this.approval.diff?.replace(/^ .*\r?\n/gm, '');
@@ -107,7 +114,8 @@ export class Trace {
   /** Markdown. Every word from a model or a file is inside a fence, so none of it becomes markup. */
   full(): string {
     const { approval, result } = this;
-    const steps = [this.heading(), `> ${this.request}`, ...this.entries.values(), ...this.checklist, this.activity];
+    const entries = [...this.entries.values()].map((entry) => entryLine(entry));
+    const steps = [this.heading(), `> ${this.request}`, ...entries, ...this.checklist, this.activity];
     return [
       approval && fenced(approvalLines(approval, FULL_LINES), approval.diff ? 'diff' : 'text'),
       fenced(steps.filter(Boolean), 'text'),
