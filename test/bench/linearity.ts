@@ -8,7 +8,7 @@ import { HOSTILE_MESSAGES, HOSTILE_REPLIES } from './hostile.ts';
 import { atMost } from './rows.ts';
 
 const TOOLS = [{ name: 'explore', parameters: ['read', 'search', 'find'] }];
-const SAMPLE_MS = 20;
+const SAMPLE_MS = 50;
 /** At ten times the length, linear work gives about 10 and quadratic work 100. */
 const LIMIT = 25;
 
@@ -24,20 +24,17 @@ const READERS = [
   ['text-call stream', stream, HOSTILE_REPLIES],
 ];
 
-function cpuMs() {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
-/** The least processor time for one call in any round, since noise only ever adds time. */
+/** The least time of many calls, since noise and warming up only ever add time. */
 function fastest(read, text, rounds) {
-  const samples = Array.from({ length: rounds }, () => {
-    const began = cpuMs();
-    let calls = 0;
-    for (; cpuMs() - began < SAMPLE_MS; calls++) read(text);
-    return (cpuMs() - began) / calls;
-  });
-  return Math.min(...samples);
+  let least = Number.POSITIVE_INFINITY;
+  for (let calls = 0, spent = 0; calls < rounds || spent < SAMPLE_MS; calls++) {
+    const began = performance.now();
+    read(text);
+    const ms = performance.now() - began;
+    least = Math.min(least, ms);
+    spent += calls > 0 ? ms : 0;
+  }
+  return least;
 }
 
 export function* linearity({ rounds }) {
