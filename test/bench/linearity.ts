@@ -1,5 +1,6 @@
 import { parseTextCalls } from '../../server/dialects/text-calls/parse.ts';
 import { ProseStream } from '../../server/dialects/text-calls/stream.ts';
+import { median } from '../../server/eval/statistics.ts';
 import { readAsks } from '../../server/intent/asks.ts';
 import { readClaims } from '../../server/intent/claims.ts';
 import { classify } from '../../server/intent/classify.ts';
@@ -8,7 +9,7 @@ import { HOSTILE_MESSAGES, HOSTILE_REPLIES } from './hostile.ts';
 import { atMost } from './rows.ts';
 
 const TOOLS = [{ name: 'explore', parameters: ['read', 'search', 'find'] }];
-const SAMPLE_MS = 50;
+const SAMPLING_MS = 200;
 /** At ten times the length, linear work gives about 10 and quadratic work 100. */
 const LIMIT = 25;
 
@@ -24,25 +25,25 @@ const READERS = [
   ['text-call stream', stream, HOSTILE_REPLIES],
 ];
 
-/** The least time of many calls, since noise and warming up only ever add time. */
-function fastest(read, text, rounds) {
-  let least = Number.POSITIVE_INFINITY;
-  for (let calls = 0, spent = 0; calls < rounds || spent < SAMPLE_MS; calls++) {
-    const began = performance.now();
-    read(text);
-    const ms = performance.now() - began;
-    least = Math.min(least, ms);
-    spent += calls > 0 ? ms : 0;
+function meanMs(read, text, calls) {
+  const began = performance.now();
+  for (let call = 0; call < calls; call++) read(text);
+  return (performance.now() - began) / calls;
+}
+
+/** Samples alternate and hold the same amount of text, so that warming up and other programs hit both lengths alike. */
+function measure(read, make, rounds) {
+  const [long, short] = [make(60_000), make(6000)];
+  const samples = [];
+  for (const began = performance.now(); samples.length < rounds || performance.now() - began < SAMPLING_MS; ) {
+    samples.push([meanMs(read, long, 1), meanMs(read, short, 10)]);
   }
-  return least;
+  return { long: median(samples.map(([ms]) => ms)), growth: median(samples.map(([a, b]) => a / b)) };
 }
 
 export function* linearity({ rounds }) {
   for (const [name, read, inputs] of READERS) {
-    const measured = Object.entries(inputs).map(([input, make]) => {
-      const [long, short] = [60_000, 6000].map((length) => fastest(read, make(length), rounds));
-      return { input, long, growth: long / short };
-    });
+    const measured = Object.entries(inputs).map(([input, make]) => ({ input, ...measure(read, make, rounds) }));
     const [worst] = measured.toSorted((a, b) => b.growth - a.growth);
     const slowest = Math.max(...measured.map(({ long }) => long));
     const detail = `worst of ${measured.length} inputs: ${worst.input}; slowest ${slowest.toFixed(1)} ms`;
