@@ -21,10 +21,11 @@ connection.listen();
 /** A project whose Helix has `servers` for JavaScript, and was then set up by `handrail setup helix`. */
 async function configured(server, servers, ...flags) {
   const p = project({ ...CALC, '.git/HEAD': '', '../linter.cjs': LINTER });
-  p.userSettings({ host: server.url, model: server.model, review: 'off' });
+  p.userSettings({ host: server.url, model: 'overridden-by-helix', review: 'off' });
   p.write(
     '../home/config/helix/languages.toml',
     `[language-server.linter]\ncommand = "node"\nargs = ["${p.path('../linter.cjs')}"]\n\n` +
+      `[language-server.handrail.config]\nmodel = "${server.model}"\n\n` +
       `[[language]]\nname = "javascript"\nlanguage-servers = ${JSON.stringify(servers)}\n`,
   );
   expect((await handrail(p, ['setup', 'helix', '--write', '--languages', 'javascript', ...flags])).code).toBe(0);

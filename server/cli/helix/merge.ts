@@ -100,6 +100,7 @@ export function mergeLanguages(
     [table, 'command', JSON.stringify(command)],
     [table, 'args', list(args)],
   ];
-  const declared = isTable(known) && SERVER in known ? text : mergeSettings(text, server);
+  const own = isTable(known) ? known[SERVER] : undefined;
+  const declared = isTable(own) && 'command' in own ? text : mergeSettings(text, server);
   return [...languages].reduce((merged, [name, servers]) => addLanguage(merged, name, servers), declared);
 }
