@@ -30,6 +30,8 @@ async function fixesWithApprovals({ code, calc, model, play }) {
 
   await sees(code.run.locator('.step.running'), 'add subtracts');
   await sees(code.page.locator('.monaco-diff-editor .modified'), /a\s\+\sb/);
+  await sees(code.page.locator('.statusbar'), 'Waiting for you');
+  expect(await code.page.locator('.statusbar').textContent()).not.toContain('Handrail:');
   expect(model.prompt(0)).toContain('assert.strictEqual(mul(2, 3), 6)');
   expect(await traceIsOpen(code)).toBe(true);
   expect(calc.read('calc.js')).toBe(CALC['calc.js']);

@@ -88,6 +88,8 @@ export class Server extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
     params.capabilities.experimental = { handrail: FEATURES };
+    // The status bar has our own line. The editor's would repeat it, and make links of the model's words.
+    params.capabilities.window = { ...params.capabilities.window, workDoneProgress: false };
   }
 
   listen(listener: ServerListener): void {
