@@ -33,7 +33,7 @@ export class Controller {
     this.conversation = new Conversation(server, sidebar, memory);
     this.changes = new Changes(server, sidebar, this.conversation, diffs);
     this.selectors = new Selectors(server, sidebar, this.conversation, memory);
-    this.turns = new Turns(server, sidebar, this.conversation, memory);
+    this.turns = new Turns(server, sidebar, this.conversation, this.selectors, memory);
     sidebar.onMessage = (message) => this.attempt(() => this.handle(message));
     server.listen({
       event: (event) => {
@@ -89,13 +89,12 @@ export class Controller {
   private async fix({ text, ...params }: PromptParams): Promise<void> {
     await this.sidebar.reveal();
     await this.conversation.followEditor();
-    await this.turns.prompt(text, () => ({ mode: this.selectors.mode, ...params }));
+    await this.turns.prompt(text, () => params);
   }
 
   private async send(text: string, withContext: boolean, queue: boolean): Promise<void> {
     if (!queue && (await this.turns.steer(text))) return;
     await this.turns.prompt(text, (root) => ({
-      mode: this.selectors.mode,
       attachments: [...mentionAttachments(root, text), ...(withContext ? editorAttachments(root) : [])],
     }));
   }

@@ -10,6 +10,9 @@ const MODE = 'mode';
 
 /** The model, mode and permission selectors. They show what is in effect, wherever it was set. */
 export class Selectors {
+  /** Settles once the server has every choice made so far. Writing a setting can take seconds. */
+  applied: Promise<unknown> = Promise.resolve();
+
   constructor(
     private readonly server: Server,
     private readonly sidebar: Sidebar,
@@ -32,10 +35,12 @@ export class Selectors {
   }
 
   async choose(key: keyof Choices, value: string): Promise<void> {
+    const stored = key === MODE ? this.memory.update(MODE, value) : setUserSetting(key, value);
+    const applied = stored.then(() => this.server.sendSettings());
+    this.applied = Promise.allSettled([this.applied, applied]);
     try {
-      await (key === MODE ? this.memory.update(MODE, value) : setUserSetting(key, value));
+      await applied;
     } finally {
-      await this.server.sendSettings();
       await this.refresh();
     }
   }

@@ -2,6 +2,7 @@ import type { Memento } from 'vscode';
 import type { Event } from '../../../shared/events.ts';
 import type { PromptParams } from '../../../shared/methods.ts';
 import type { Conversation } from './conversation.ts';
+import type { Selectors } from './selectors.ts';
 import type { Server } from './server.ts';
 import type { Sidebar } from './sidebar.ts';
 
@@ -20,6 +21,7 @@ export class Turns {
     private readonly server: Server,
     private readonly sidebar: Sidebar,
     private readonly conversation: Conversation,
+    private readonly selectors: Selectors,
     private readonly memory: Memento,
   ) {}
 
@@ -51,7 +53,8 @@ export class Turns {
     this.show();
     try {
       const address = this.conversation.begin();
-      const params = { model, ...details(address.root), ...address, text };
+      const params = { model, mode: this.selectors.mode, ...details(address.root), ...address, text };
+      await this.selectors.applied;
       await this.server.request('handrail/prompt', params);
     } finally {
       if (!turn.begun) this.sidebar.post({ type: 'restoreText', text });
