@@ -40,6 +40,15 @@ export interface Ran {
   readOnly: boolean;
 }
 
+interface Options {
+  args?: string[];
+  cwd?: string;
+  /** Characters that the model may be given. */
+  budget: number;
+  /** A shorter time limit than the setting's. */
+  seconds?: number;
+}
+
 /** Every process of one run starts here, behind the same rules. */
 export class Commands {
   readonly processes: Processes;
@@ -71,7 +80,7 @@ export class Commands {
   }
 
   /** Runs a command to its end. Throws a `Refusal` or a `Denial` when it does not start. */
-  async execute(line: string, options: { args?: string[]; cwd?: string; budget: number }): Promise<Ran> {
+  async execute(line: string, options: Options): Promise<Ran> {
     const { run } = this;
     const check = await this.findCheck();
     const prepared = await prepare(run, { command: line, ...options }, check);
@@ -80,7 +89,8 @@ export class Commands {
     const readOnly = isReadOnly(script);
     this.downloads.refuseRepeat(script);
     await this.clear(prepared, readOnly);
-    const facts = await this.observe(prepared, readOnly);
+    const seconds = Math.min(options.seconds ?? Infinity, run.settings.commandTimeout);
+    const facts = await this.observe(prepared, readOnly, seconds);
 
     const { exitCode, output, killed, finding } = facts;
     const budget = Math.max(FRAME, options.budget - FRAME);
@@ -147,12 +157,12 @@ export class Commands {
   }
 
   /** Runs the command, and weighs what it did. */
-  private async observe(prepared: Prepared, readOnly: boolean): Promise<Facts> {
+  private async observe(prepared: Prepared, readOnly: boolean, seconds: number): Promise<Facts> {
     const { run } = this;
     const folder = prepared.cwd.absolute;
     const standing = await standingOf(run, prepared.command, folder, this.check);
     const reportChanges = readOnly ? undefined : await watchChanges(run, standing.pure ? 'check' : 'command');
-    const ending = await this.finish(this.start(prepared));
+    const ending = await this.finish(this.start(prepared), seconds);
     const changes = (await reportChanges?.()) ?? [];
     run.signal.throwIfAborted();
 
@@ -168,8 +178,7 @@ export class Commands {
     return { ...ending, standing, finding, changes };
   }
 
-  private async finish(job: Job): Promise<Ending> {
-    const seconds = this.run.settings.commandTimeout;
+  private async finish(job: Job, seconds: number): Promise<Ending> {
     const exited = await settles(job.exited, seconds * 1000, this.run.signal);
     await job.end();
     this.jobs.delete(job);
