@@ -1,13 +1,12 @@
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { plausible } from '../context/checklist.ts';
-import { readClaims } from '../intent/claims.ts';
-import { questionsIn } from '../intent/question.ts';
+import { asksToRun } from '../intent/asks.ts';
+import { type Claims, readClaims } from '../intent/claims.ts';
+import { sentences } from '../intent/words.ts';
 import type { Checker } from './checker.ts';
 import type { Exit } from './exit.ts';
 import type { Reviewer } from './review.ts';
 import type { Session } from './session.ts';
-
-type Claims = ReturnType<typeof readClaims>;
 
 /** Decides from evidence whether a task may end, and how. A string sends the model back. */
 export class Gate {
@@ -25,21 +24,31 @@ export class Gate {
     const { scope } = this.session;
     if (scope.workingSet.changed.size > 0) return this.afterChanges(prose, claims);
     if (this.blocking()) return { status: 'blocked' };
-    const asksUser = claims.question && !claims.success && !prose.includes('```');
-    if (asksUser && (!this.session.profile.tiny || this.objections.has('no-change'))) return question(prose);
+    const asksUser = claims.question && !claims.success && !claims.finished && !prose.includes('```');
+    // An answer that ends with a question of its own is still the answer.
+    const answered = !scope.asks.change && sentences(prose).length > 1 && !this.nothingRun();
+    const mayAsk = !this.session.profile.tiny || this.objections.has('no-change');
+    if (asksUser && mayAsk && !answered) return question(prose);
     if (!scope.asks.change) return this.withoutChanges(prose, claims);
-    const advice = `No file has changed. To change one, ${this.session.dialect.howToEdit}.`;
-    return (
-      this.object('no-change', advice) ?? { status: 'incomplete', why: 'A change was asked for, and none was made.' }
-    );
+    return this.object('no-change', this.noChange(), 'A change was asked for, and none was made.');
   }
 
-  private object(name: string, advice: string): string | undefined {
+  /** Sends the model back with `advice`, or ends the run with `why` if nothing changed since it last was. */
+  private object(name: string, advice: string, why?: string): string | Exit {
     const { scope } = this.session;
-    if (this.objections.get(name) === scope.workingSet.revision) return undefined;
+    if (this.objections.get(name) === scope.workingSet.revision) return { status: 'incomplete', why };
     this.objections.set(name, scope.workingSet.revision);
     scope.guard(name, oneLine(advice));
     return advice;
+  }
+
+  private noChange(): string {
+    return `No file has changed. To change one, ${this.session.dialect.howToEdit}.`;
+  }
+
+  private nothingRun(): boolean {
+    const { request, workingSet } = this.session.scope;
+    return workingSet.commands.size === 0 && asksToRun(request);
   }
 
   /** Whether a denial stands that the work did not get round. */
@@ -57,23 +66,17 @@ export class Gate {
 
   /** A task such as "run the tests" or "why does it fail?". */
   private withoutChanges(prose: string, claims: Claims): string | Exit {
-    const { request, workingSet } = this.session.scope;
-    const { commands, failure, currentCheck } = workingSet;
-    const idle = commands.size === 0 && (claims.success || claims.pending || !this.session.acted);
-    if (idle && !questionsIn(request)) {
-      return (
-        this.object('nothing-run', 'Nothing was run yet. Run it now.') ?? {
-          status: 'incomplete',
-          why: 'Nothing was run.',
-        }
-      );
-    }
-    if (claims.success && (currentCheck ? currentCheck.verdict === 'failed' : failure)) {
+    const { workingSet, followsChanges } = this.session.scope;
+    const { commands, currentCheck } = workingSet;
+    if (this.nothingRun() && (claims.success || claims.finished || claims.pending || !this.session.acted))
+      return this.object('nothing-run', 'Nothing was run yet. Run it now.', 'Nothing was run.');
+    const last = [...commands.values()].at(-1);
+    if (claims.success && (currentCheck ? currentCheck.verdict === 'failed' : last && last.exitCode !== 0)) {
       const why = 'The model claimed a success that the evidence does not show.';
-      return (
-        this.object('false-claim', 'That is not so: it failed. Say what happened.') ?? { status: 'incomplete', why }
-      );
+      return this.object('false-claim', 'That is not so: it failed. Say what happened.', why);
     }
+    if (claims.pending || (claims.edit && !last && !followsChanges))
+      return this.object('no-change', this.noChange(), 'The model spoke of an edit that never came.');
     return { status: 'answered', answer: prose };
   }
 
@@ -83,38 +86,35 @@ export class Gate {
     const output = set.currentCheck ? '' : await this.checker.run('to check the last change');
     if (this.blocking()) return { status: 'blocked' };
     const check = set.currentCheck;
-    if (claims.question && !claims.success && check?.verdict !== 'passed') return question(prose);
+    if (claims.question && !claims.success && !claims.finished && check?.verdict !== 'passed') return question(prose);
     if (check?.verdict === 'failed') {
-      const advice = paragraphs(
-        output,
-        `Not finished: ${check.command} still fails. Fix the code: ${dialect.howToEdit}.`,
-      );
-      return this.object('check-fails', advice) ?? { status: 'incomplete' };
+      const advice = `Not finished: ${check.command} still fails. Fix the code: ${dialect.howToEdit}.`;
+      return this.object('check-fails', paragraphs(output, advice));
     }
     if (claims.pending) {
       const advice = `You announced an edit but made none. Make it now (${dialect.howToEdit}), or say that you are finished.`;
-      return (
-        this.object('announced-edit', advice) ?? {
-          status: 'incomplete',
-          why: 'The model announced an edit that never came.',
-        }
-      );
+      return this.object('announced-edit', advice, 'The model announced an edit that never came.');
     }
-    const open = set.checklist.filter((item) => !item.done).map((item) => oneLine(item.text, 100));
+    const open = set.checklist.filter((item) => !item.done).map((item) => item.text);
     const untouched = open.filter((item) => !plausible(item, set));
     if (untouched.length > 0) {
-      const advice = `Not finished. Still open: ${listed(untouched)}`;
-      return this.object('open-items', advice) ?? { status: 'incomplete', why: `Still open: ${listed(untouched)}.` };
+      if (claims.question) return question(prose);
+      const why = `Still open: ${briefly(untouched)}.`;
+      return this.object('open-items', `Not finished. ${why}`, why);
     }
 
     const review = await this.reviewer.review();
     if (typeof review === 'string' || review.status === 'incomplete') return review;
     // The user may have changed a file while the reviewer read.
     if (check && set.currentCheck !== check) return this.afterChanges(prose, claims);
-    const unconfirmed = open.length > 0 ? `Not confirmed: ${listed(open)}.` : '';
+    const unconfirmed = open.length > 0 ? `Not confirmed: ${briefly(open)}.` : '';
     const why = [review.why, unconfirmed].filter(Boolean).join(' ');
     return { status: check?.verdict === 'passed' ? 'done' : 'unverified', why };
   }
+}
+
+function briefly(items: readonly string[]): string {
+  return listed(items.map((item) => oneLine(item, 100).replace(/\.$/, '')));
 }
 
 function question(prose: string): Exit {

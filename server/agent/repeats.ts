@@ -17,6 +17,10 @@ interface Telling {
   lines?: Seen['lines'];
 }
 
+function keyOf(seen: Seen): string {
+  return `${seen.kind} ${seen.path} ${seen.hash}`;
+}
+
 function inWindow({ exchange }: Telling): boolean {
   return exchange?.inWindow ?? true;
 }
@@ -38,6 +42,8 @@ export class Repeats {
   private readonly told = new Map<string, Telling[]>();
   private pending: Telling[] = [];
   private news = false;
+  /** Files that came with the first prompt and that the model has not yet asked for itself. */
+  private readonly unasked = new Set<string>();
   /** How often each answer was given, whatever was asked. */
   private readonly answers = new Map<string, number>();
 
@@ -48,7 +54,10 @@ export class Repeats {
 
   /** Notes files that came with the first prompt. */
   shown(seen: readonly Seen[], exchange: Exchange): void {
-    for (const file of seen) this.tell(`${file.kind} ${file.path} ${file.hash}`, file.lines);
+    for (const file of seen) {
+      this.tell(keyOf(file), file.lines);
+      this.unasked.add(keyOf(file));
+    }
     this.sent(exchange);
   }
 
@@ -105,12 +114,13 @@ export class Repeats {
     const call = this.tell(
       hash(JSON.stringify([step.name, args, revision, part.label, part.text.replace(/\d+/g, '#')])),
     );
-    const key = file ? `${file.kind} ${file.path} ${file.hash}` : facts;
+    const key = file ? keyOf(file) : facts;
     if (key === undefined) return { known: call.known, part };
 
-    const { known, present } = this.tell(key, file?.lines);
+    const told = this.tell(key, file?.lines);
+    const known = !this.unasked.delete(key) && told.known;
     const again = known || (part.label ? !file && this.worn(part.text.replace(part.label, '')) : call.known);
-    if (!present || (!file && part.text.length <= SHORT)) return { known: again, part };
+    if (!told.present || (!file && part.text.length <= SHORT)) return { known: again, part };
     return { known, part: { text: pointer(step, part), label: part.label, shown: file && [file] } };
   }
 }

@@ -26,6 +26,8 @@ export interface ScopeOptions {
   conversationId: string;
   request: string;
   asks: Asks;
+  /** An earlier turn changed files, so the model may truthfully speak of edits that this one did not make. */
+  followsChanges: boolean;
   settings: Settings;
   editor: Editor;
   signal: AbortSignal;
@@ -83,6 +85,10 @@ export class Scope implements Run {
 
   get attended(): boolean {
     return this.options.client.ask !== undefined;
+  }
+
+  get followsChanges(): boolean {
+    return this.options.followsChanges;
   }
 
   nextId(): string {

@@ -73,10 +73,11 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
     ? { intent: params.intent, reason: 'chosen by the user' }
     : classify(params.text);
   const runs = earlierRuns(root, conversationId);
-  const earlier = recall(runs, continuesWork(params.text), Math.min(settings.contextTokens / 3, 2400));
+  const earlier = recall(runs, params.text, continuesWork, Math.min(settings.contextTokens / 3, 2400));
   const request = earlier.resumed ? `${params.text}\n${earlier.resumed}` : params.text;
   const asks = readAsks(earlier.resumed ?? params.text);
-  const scope = new Scope({ ...options, conversationId, request, asks });
+  const followsChanges = runs.some(({ result }) => result?.changedFiles.length);
+  const scope = new Scope({ ...options, conversationId, request, asks, followsChanges });
   const route = mode === 'plan' ? 'plan' : mode === 'ask' || intent === 'question' ? 'question' : 'task';
 
   scope.emit({

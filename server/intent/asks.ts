@@ -1,11 +1,13 @@
 import type { Asks } from '../base/run.ts';
 import { smallTalk } from './chat.ts';
 import { continuesWork } from './follow-up.ts';
-import { questionsIn, writesItDown } from './question.ts';
+import { asksForNothingDone, questionsIn, writesItDown } from './question.ts';
 import {
   AFTER_A_NAME,
+  ASIDES,
   BEFORE_A_NAME,
   CHECKS,
+  COMMANDS,
   EXCEPTIONS,
   FAILING,
   FIX_TALK,
@@ -17,9 +19,11 @@ import {
   OBJECT_ENDS,
   OUTCOMES,
   POSSESSIVES,
+  PREDICATES,
   PURPOSES,
   REWRITE_VERBS,
   RUNNABLES,
+  SUBORDINATORS,
   TESTS,
   WRONG,
 } from './vocabulary/asks.ts';
@@ -46,33 +50,49 @@ function isPleasantry(clause: Clause): boolean {
   return kinds?.every((kind) => kind === 'greeting' || kind === 'social') ?? false;
 }
 
-/** The user's own words, clause by clause, without pleasantries or pasted code and output. */
-function clausesOf(text: string): Clause[] {
+/** The user's own sentences, without pasted code and output. */
+function sentencesOf(text: string): string[] {
   const lines = withoutCodeBlocks(text.trim())
     .split('\n')
     .filter((line, i) => i === 0 || LIST_LINE.test(line) || !OUTPUT_LINE.test(line));
-  return sentences(lines.join('\n'))
-    .flatMap((sentence) => sentence.split(/[,，、،—(]|:\s|\s-\s|\s(?=without\b)/))
+  return sentences(lines.join('\n'));
+}
+
+function clausesOf(sentence: string): Clause[] {
+  return sentence
+    .split(/[,，、،—(]|:\s|\s-\s|\s(?=without\b)/)
     .flatMap((part) => JOINERS.split(words(part)))
     .filter((clause) => !isPleasantry(clause))
     .map((clause) => LEAD_INS.skip(clause))
     .filter((clause) => clause.length > 0);
 }
 
-function onlyRunsOrLooks(clause: Clause): boolean {
-  if (PURPOSES.occursIn(clause.slice(1)) || CHANGE_VERBS_ELSEWHERE.occursIn(clause) || writesItDown(clause))
-    return false;
-  if (LOOSE_VERBS.opens(clause)) return RUNNABLES.occursIn(clause.slice(1)) && !IN_THE_PRODUCT.occursIn(clause);
-  return [RUN_VERBS, LOOK_VERBS, ENQUIRIES].some((verbs) => verbs.opens(clause)) || RUN_VERBS_LAST.occursIn(clause);
+function runs(clause: Clause): boolean {
+  return RUN_VERBS.opens(clause) || COMMANDS.opens(clause) || RUN_VERBS_LAST.occursIn(clause);
 }
 
-function wantsChange(text: string, clauses: readonly Clause[]): boolean {
+function onlyRunsOrLooks(clause: Clause): boolean {
+  const object = clause.slice(1);
+  if (PURPOSES.occursIn(object) || CHANGE_VERBS_ELSEWHERE.occursIn(clause) || writesItDown(clause)) return false;
+  if (ENQUIRIES.opens(clause) || ASIDES.opens(clause)) return true;
+  if (PREDICATES.occursIn(object) && !SUBORDINATORS.occursIn(object)) return false;
+  const inProduct = IN_THE_PRODUCT.occursIn(object);
+  if (LOOSE_VERBS.opens(clause)) return !inProduct && (RUNNABLES.occursIn(object) || object.some(isCodeWord));
+  return runs(clause) || (LOOK_VERBS.opens(clause) && !inProduct);
+}
+
+function wantsChange(text: string, all: readonly string[]): boolean {
   if (continuesWork(text)) return true;
   if (questionsIn(text)) return false;
-  const rest = clauses.filter((clause) => !HANDS_OFF.opens(clause) && OUTCOMES.skip(clause).length > 0);
+  const others = all.filter((sentence) => !asksForNothingDone(sentence));
+  const clauses = others.flatMap(clausesOf);
+  // A bare name is the end of a list: "read a.txt and b.txt".
+  const rest = clauses.filter(
+    (clause) => !HANDS_OFF.opens(clause) && OUTCOMES.skip(clause).length > 0 && !clause.every(isCodeWord),
+  );
   const handsOff = clauses.some((clause) => HANDS_OFF.opens(clause) && !EXCEPTIONS.opens(HANDS_OFF.skip(clause)));
   if (handsOff) return rest.some((clause) => CHANGE_VERBS.opens(clause) && !onlyRunsOrLooks(clause));
-  return rest.length === 0 || !rest.every(onlyRunsOrLooks);
+  return rest.length === 0 ? others.length === all.length : !rest.every(onlyRunsOrLooks);
 }
 
 function namesTests(clause: Clause): boolean {
@@ -143,8 +163,14 @@ function onlyFixesCheck(clauses: readonly Clause[]): boolean {
 
 /** What a task asks for. Each answer leans to the side on which a run is harder to call finished. */
 export function readAsks(text: string): Asks {
-  const clauses = clausesOf(text);
-  const change = wantsChange(text, clauses);
+  const all = sentencesOf(text);
+  const clauses = all.flatMap(clausesOf);
+  const change = wantsChange(text, all);
   const testChanges = change && wantsTestChanges(clauses);
   return { change, testChanges, fixCheck: change && !testChanges && onlyFixesCheck(clauses) };
+}
+
+/** Whether a command is asked for, so that words alone cannot meet the request. */
+export function asksToRun(text: string): boolean {
+  return !questionsIn(text) && sentencesOf(text).flatMap(clausesOf).some(runs);
 }

@@ -69,7 +69,7 @@ export function smallTalk(text: string): ChatKind[] | undefined {
   if (text.length > MAX_CHARACTERS) return undefined;
   const bare = text.replace(EMOJI_MODIFIERS, '');
   const prose = bare.replace(CHEERFUL, ',');
-  if (NOT_SMALL_TALK.test(prose) || /[a-z]\.[a-z]/.test(prose)) return undefined;
+  if (NOT_SMALL_TALK.test(prose) || /again and again/i.test(prose) || /[a-z]\.[a-z]/.test(prose)) return undefined;
   const found: ChatKind[] = prose === bare ? [] : ['social'];
   for (const clause of prose.match(CLAUSES) ?? []) {
     const kinds = phrasesOf(words(clause)) ?? greetingByName(clause);

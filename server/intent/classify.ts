@@ -2,7 +2,8 @@ import type { Intent } from '../../shared/events.ts';
 import { smallTalk } from './chat.ts';
 import { questionsIn } from './question.ts';
 import { HARMLESS, SUSPICIONS } from './vocabulary/questions.ts';
-import { PROBLEMS } from './vocabulary/requests.ts';
+import { CHANGE_VERBS, PROBLEMS } from './vocabulary/requests.ts';
+import type { Clause } from './words.ts';
 
 interface Route {
   intent: Intent;
@@ -11,6 +12,11 @@ interface Route {
 
 /** It is about the last answer, and reports no problem. */
 const BARE_WHY = /^why(?: (?:is|was) that| so)?$/;
+
+/** "how hard is it to add paging?" */
+function weighsAChange(topic: Clause): boolean {
+  return topic.some((word, at) => word === 'to' && CHANGE_VERBS.lengthAt(topic, at + 1) > 0);
+}
 
 /** `task` is the default, so that no request is dropped; the other routes must account for the whole message. */
 export function classify(text: string): Route {
@@ -25,7 +31,7 @@ export function classify(text: string): Route {
   const topics = questions
     .filter((question) => !BARE_WHY.test(question.join(' ')))
     .flatMap((question) => HARMLESS.split(question));
-  if (topics.some((topic) => PROBLEMS.occursIn(topic) || SUSPICIONS.occursIn(topic)))
+  if (topics.some((topic) => PROBLEMS.occursIn(topic) || SUSPICIONS.occursIn(topic) || weighsAChange(topic)))
     return { intent: 'task', reason: 'It asks about something that may need fixing.' };
   return { intent: 'question', reason: 'It asks for information and for no change.' };
 }

@@ -18,6 +18,7 @@ const OBJECTS = new Lexicon('it, them, that, this, one, the, a, an, some');
 const TRAILERS = new Lexicon('yet, please, for now, though, thanks');
 const PLACES = new Lexicon('in, inside, about, regarding');
 const COMPARISONS = new Lexicon('between, entre, zwischen, tra, между');
+const CLAUSE_BREAK = /[,，、،:：—–]|\s[-(]|[?!](?=\p{L})/u;
 const MAX_FRAGMENT_WORDS = 4;
 /** Prose longer than this is a brief, whatever its shape. */
 const MAX_CHARACTERS = 2000;
@@ -76,6 +77,14 @@ function questionsAmong(clauses: readonly Clause[], marked: boolean): Clause[] |
   return clauses.length > 0 && questions.length === 0 ? undefined : questions;
 }
 
+/** A question of any shape that holds no order or proposal. It is too little evidence for a read-only route. */
+export function asksForNothingDone(sentence: string): boolean {
+  if (sentence.length > MAX_CHARACTERS || !/[?？؟]$/.test(sentence)) return false;
+  if (/\b(?:can|could) (?!i )/i.test(sentence)) return false;
+  const clauses = sentence.split(CLAUSE_BREAK).flatMap((part) => JOINERS.split(words(part)));
+  return !clauses.some((clause) => wantsWork(clause) || ACTION_VERBS.opens(LEAD_INS.skip(clause)));
+}
+
 /** The words of each question in a text, or nothing if it holds anything but questions and small talk. */
 export function questionsIn(text: string): Clause[] | undefined {
   const prose = text.replace(/```[^`]*```|`[^`\n]*`/g, 'code_span');
@@ -83,7 +92,7 @@ export function questionsIn(text: string): Clause[] | undefined {
   const found: Clause[][] = [];
   for (const sentence of sentences(prose.replace(WRAPPED, ' '))) {
     const clauses = sentence
-      .split(/[,，、،:：—–]|\s[-(]|[?!](?=\p{L})/u)
+      .split(CLAUSE_BREAK)
       .filter((part) => smallTalk(part)?.includes('yes') ?? true)
       .flatMap((part) => JOINERS.split(words(part)))
       .filter((clause) => !forbidsChanges(clause))

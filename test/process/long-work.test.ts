@@ -31,10 +31,33 @@ describe('the checklist', () => {
     expect([ticks(events), result.status]).toEqual([[true, true], 'done']);
   });
 
+  test('does not wait for a change to what an item only mentions', async () => {
+    const items = ['Fix calc.js', 'Add notes for calc.test.js', 'Remove any console.log', 'Explain package.json'];
+    const server = await ollama([FIX, write('NOTES.md')]);
+    const { result } = await run(project(CALC), server, items.map((item) => `- ${item}`).join('\n'));
+    expect([result.status, server.requests.length]).toEqual(['done', 3]);
+  });
+
+  test('holds an item open while the name that it adds is not written', async () => {
+    const request = '1. Fix the sign in calc.js\n2. Add a function divide to calc.js';
+    const { result } = await run(project(CALC), await ollama([FIX]), request);
+    expect(result).toMatchObject({ status: 'incomplete', summary: expect.stringContaining('divide') });
+  });
+
   test('has a switch', async () => {
     const { events } = await run(project(), await ollama(), BIG, ['--disable', 'checklist']);
     expect(events.filter((event) => event.type === 'checklist')).toEqual([]);
   });
+});
+
+test('unfinished work keeps its whole request through any number of follow-ups', async () => {
+  const p = project();
+  const server = await ollama(() => 'Which name should it have?');
+  await run(p, server, 'Create a note.\nIt is about ZEBRA.');
+  for (const text of ['continue', 'go on', 'continue', 'continue', 'call it z.txt']) {
+    await run(p, server, text, ['--continue']);
+    expect(server.prompt(-1)).toContain('ZEBRA');
+  }
 });
 
 describe('a 4,096-token window', () => {

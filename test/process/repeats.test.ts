@@ -76,6 +76,13 @@ test('reading many different files is no repeat, and each prompt extends the las
   }
 });
 
+test('the first read of each file that came with the prompt is no repeat', async () => {
+  const names = Array.from({ length: 7 }, (_, n) => `f${n}.txt`);
+  const p = project(Object.fromEntries(names.map((name) => [name, long(name)])));
+  const { result, guards } = await run(p, await ollama(names.map(read)), `Summarise ${names.join(' ')}`);
+  expect([result.status, guards]).toEqual(['answered', []]);
+});
+
 test('a read-only command gets a pointer; a test is run again, and its failure is not repeated', async () => {
   const p = project({ ...CALC, ...FILES, 'package.json': '{"scripts":{"test":"echo x >> ../runs && node --test"}}' });
   const server = await ollama([

@@ -83,6 +83,30 @@ describe('evidence decides the status', () => {
     expect(result.status).toBe('answered');
   });
 
+  test.each([
+    ['Read calc.js', ['It adds and multiplies.'], 'answered'],
+    ['Would this break on Windows?', ['No.'], 'answered'],
+    ['why does calc.js fail?', ['It subtracts. Shall I fix it?'], 'answered'],
+    ['why does calc.js fail?', ['I fixed the sign.', 'I fixed the sign.'], 'incomplete'],
+    ['run the tests', [call('run_command', { command: 'npm test' }), 'Done.'], 'answered'],
+    [
+      'run the tests',
+      [call('run_command', { command: 'npm test' }), 'The mul test passes, but add fails.'],
+      'answered',
+    ],
+  ])('%j with %j ends %s', async (text, script, status) => {
+    const server = await ollama(script);
+    const { result } = await run(project(CALC), server, text);
+    expect([result.status, server.requests.length]).toEqual([status, script.length]);
+  });
+
+  test('a follow-up may speak of the edit before it', async () => {
+    const p = project(CALC);
+    const server = await ollama([FIX, 'Changing the sign fixed it.', 'It subtracted, so I changed the sign.']);
+    expect((await run(p, server, TASK)).result.status).toBe('done');
+    expect((await run(p, server, 'Why was it failing?', ['--continue'])).result.status).toBe('answered');
+  });
+
   test('a question from the model blocks', async () => {
     const server = await ollama(['Which database should I use?']);
     const { result } = await run(project(CALC), server, 'Add a database');

@@ -38,6 +38,16 @@ test('a question may be wrapped, but a new line may also start a request', () =>
   expect(classify('what does calc.js do\nmemoize it').intent).toBe('task');
 });
 
+test.each([
+  'How hard would it be to add pagination?',
+  'How does a dark theme sound?',
+  'Is the button meant to be off screen?',
+  'Are there any unused imports you could remove?',
+  'it loads again and again',
+])('%j hints at work, and is a task', (text) => {
+  expect(classify(text).intent).toBe('task');
+});
+
 test.each(['', ' ', '?', 'constructor', '__proto__'])('%j is a task', (text) => {
   expect(classify(text).intent).toBe('task');
 });
@@ -68,6 +78,14 @@ describe('readAsks', () => {
         "fix the typo, don't change anything else",
         'ejecuta las pruebas y arregla los fallos',
         'how do I fix this?',
+        'search is broken',
+        'lint fails',
+        'search results are wrong',
+        'read the port from the environment',
+        'find a way to speed it up',
+        'Can the header be blue?',
+        'The app crashes. Why?',
+        'Will this work on Windows? If not, port it.',
       ],
       no: [
         'run the tests',
@@ -83,6 +101,17 @@ describe('readAsks', () => {
         'run the tests and see if they pass or fail',
         'show me the git log',
         'why does it crash?',
+        'Read a.txt and b.txt, and tell me what they say',
+        'Look at the project',
+        'Find all usages of add',
+        'Compare a.js and b.js',
+        'Investigate why the test fails',
+        'Show the contents of a.txt',
+        'Would that break anything?',
+        'So the sign was flipped?',
+        "I don't understand the change. Can you explain it?",
+        'В чём была проблема?',
+        '你改了什么？',
         'ejecuta las pruebas',
         '运行测试',
         'テストを実行して',
@@ -156,14 +185,23 @@ describe('readAsks', () => {
 });
 
 test.each([
-  ['Done.', ['success']],
+  ['Done.', ['finished']],
+  ['The mul test passes, but the add test fails.', []],
+  ['mul works correctly. The add test is failing.', []],
+  ['The failing test is fixed, and no test fails.', ['success']],
+  ['All tests pass (2 passed, 0 failed).', ['success']],
+  ['Use a plus sign. That will fix it, and the tests will pass.', []],
+  ['Changing the sign fixed the sum.', []],
+  ['Updating the README now.', ['pending']],
+  ["I'll add more tests if you want.", []],
+  ['I added sub. Should I also add div?', ['edit']],
   ['All tests pass now.', ['success']],
   ['The bug is **fixed**. Anything else?', ['success']],
   ["I've fixed the bug in add.", ['success', 'edit']],
   ['I updated calc.js.', ['edit']],
-  ['calc.js has been updated.', ['edit']],
-  ['Here is the corrected file:\n```js\nx\n```', ['edit']],
-  ["Now I'll update README.md.", ['edit', 'pending']],
+  ['calc.js has been updated.', []],
+  ['Here is the corrected file:\n```js\nx\n```', []],
+  ["Now I'll update README.md.", ['pending']],
   ['I changed calc.js. Next, let me fix the docs.', ['edit', 'pending']],
   ["I'll change the sign. I changed it in calc.js.", ['edit']],
   ['The tests still fail.', []],

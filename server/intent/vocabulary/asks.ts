@@ -1,21 +1,33 @@
 import { Lexicon } from '../words.ts';
 
 export const LOOK_VERBS =
-  new Lexicon(`show, list, print, report, tell, see, look, read, find, search, count, review, inspect, open, wait,
-  let me know, give me the output, confirm, curl, grep, git, ls, cat, pwd, echo, npm test, npm run, npm start, pytest, cargo test, go test,
-  make test, build the project, build the app, build it, install the dependencies, install dependencies, npm install`);
+  new Lexicon(`tell, see, look, take a look, have a look, read, reread, view, find, locate, identify, search, count, review, inspect, examine, explore,
+  browse, study, investigate, diagnose, analyse, analyze, compare, audit, figure out, answer, say, reply, suggest, recommend, wait, let me know,
+  give me the output, give me a list, confirm, lee, leia, lis, lies, leggi, прочитай, прочти, покажи, muestra, muéstrame, mostre, montre, zeig*,
+  阅读, 查看, 列出`);
+export const COMMANDS =
+  new Lexicon(`curl, grep, git, ls, cat, pwd, echo, npm test, npm run, npm start, pytest, cargo test, go test, make test, build the project,
+  build the app, build it, install the dependencies, install dependencies, npm install`);
+/** "search is broken" is a statement, though it opens like an order. */
+export const PREDICATES = new Lexicon(
+  'is, are, was, were, isnt, arent, doesnt, does not, dont, wont, fails, failed, crashes, hangs, returns, throws, broke, broken, not working',
+);
+/** After one of these, a predicate belongs to the object: "find out why it fails". */
+export const SUBORDINATORS = new Lexicon('that, whether, if, what, which, why, how, where, who, me');
+/** Background that asks for nothing. */
+export const ASIDES = new Lexicon(
+  'im new, i am new, i dont understand, i do not understand, i dont get it, im confused, im not sure, im just',
+);
 export const PURPOSES =
   new Lexicon(`fix*, repair*, until, so that, make sure, make it, make them, to add, to update, to create, to generate, to change, to remove,
-  to format, to write, to use, to get, formatter, codemod, generator, write, should, again with, instead`);
+  to format, to write, to use, to get, formatter, codemod, generator, a way, write, should, again with, instead`);
 /** "start the server" runs something; "start on the signup page" and "stop the form from reloading" don't. */
-export const LOOSE_VERBS = new Lexicon(
-  'start, stop, try, check, test, verify, show, list, print, report, count, open, read, search, find, look, see',
-);
+export const LOOSE_VERBS = new Lexicon('start, stop, try, check, test, verify, show, list, print, report, open');
 export const RUNNABLES =
   new Lexicon(`server, app, tests, test, suite, build, process, git, status, diff, log, logs, output, result*, version, files, lint*,
-  whether, if, what, which, why, how, where, me, it, them, running, watcher, container*, service`);
+  whether, if, what, which, why, how, where, me, it, them, running, watcher, container*, service, file, folder*, director*, contents, project, repo, repository, functions, exports`);
 export const IN_THE_PRODUCT = new Lexicon(
-  'from, when, before, instead, page, screen, button, header, footer, form, input, ui, sidebar, user*',
+  'from, when, before, instead, page, screen, button, header, footer, form, input, ui, sidebar, user, users, on startup, at startup',
 );
 
 export const TESTS = new Lexicon(

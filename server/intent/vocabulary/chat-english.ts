@@ -9,7 +9,7 @@ const IT = `(it|that|this|they|those|these|everything|all|both|things|(all)? (of
 const IS = '(s|is|are|re|has been|have been|seems( to be)?|looks)';
 const TRULY = '(all|now|finally|totally|completely|really|actually|definitely|fully|both){0,2}';
 const WELL = `(just|really|very)? (great|fine|well|perfectly( fine)?|perfect|good|nicely|beautifully|wonderfully|flawlessly|
-  brilliantly|correctly|properly|smoothly|cleanly|successfully|like a (charm|dream)|a treat|as (expected|intended|it should)|for me|again)`;
+  brilliantly|correctly|properly|smoothly|cleanly|successfully|like a (charm|dream)|a treat|as (expected|intended|it should)|for me|again|(without|with no) (any)? (errors|issues|problems|warnings))`;
 const FAULT = '(errors?|bugs?|issues?|problems?|warnings?|crash(es)?|failures?|exceptions?)';
 const GOOD = `(great|good|nice|awesome|excellent|amazing|brilliant|fantastic|perfect|wonderful|lovely|superb|beautiful|cool|
   sweet|neat|splendid|impressive|stellar|outstanding|terrific|solid|fab|fabulous|ace|epic|marvell?ous)`;
@@ -22,8 +22,8 @@ export const ENGLISH: Phrasebook = {
     (many|big|huge)? (thanks+|thank (you+|u|ya)|thanx|thx|thnx|thnks|thks|tnx|ty|tysm|tyvm|cheers|kudos|ta)
   `,
   social: `
-    (thanks|thank (you|u)|thx|ty|cheers) (a (lot|ton|bunch|million)|(so|very) much|again|kindly|heaps|loads)? (for (all)? ((the|your) (quick|fast|${GOOD})? ${HELP}|that|this|everything|today|(helping|fixing|sorting|solving|explaining|doing|adding|checking|clarifying) (me|us|${IT}|(the|that) ${FAULT})? (out)? (so (quickly|fast))?))?
-    that was (quick|fast|easy)|(i)? figured it out|(were)? back in business
+    (thanks|thank (you|u)|thx|ty|cheers) (a (lot|ton|bunch|million)|(so|very) much|again|kindly|heaps|loads)? (for (all)? ((the|your) (quick|fast|${GOOD})? ${HELP}(today)?|that|this|everything|today|(helping|fixing|sorting|solving|explaining|doing|adding|checking|clarifying) (me|us|${IT}|(the|that) ${FAULT})? (out)? (so (quickly|fast))?))?
+    that was (quick|fast|easy|it)|(you were|youre) right|(ill|i will|i can) take it from here|(i)? figured it out|(were)? back in business
     (i|we)? (really|much|greatly)? appreciated? (it|that|this|(the|your) ${HELP})|(much|greatly)? appreciated|much obliged
     (good)? bye+|bye bye|cya|ttyl|brb|farewell|later|(good)? night|gn|take care|peace( out)?|cheerio|so long
     (see|catch|talk to|talk|speak) (you|ya|u)? (later|soon|tomorrow|next (time|week)|around|(on)? monday|in the morning)|see (you|ya|u)|until (next time|tomorrow)

@@ -12,6 +12,7 @@ export const ENQUIRIES =
 /** Openers that ask only when a question mark follows. */
 export const INTERROGATIVES =
   new Lexicon(`what, where, when, why, how, whose, is, are, was, were, does, did, do we, do i, has, have we,
+  do the, do they, do these, do those,
   in which, in what, qué, dónde, cómo, cuál*, cuánt*, por qué, para qué, en qué, o que, onde, qual, quais, où, comment, quel*, quest ce, pourquoi,
   à quoi, combien, wo, wie, welch*, warum, wofür, wozu, gibt es, cosa, che, dove, dovè, come, quale, perché, wat, waar, hoe, welk*, waarom,
   что, где, как, како*, кака*, каки*, зачем, почему, для чего, в каком, що, де, як, co, gdzie, jak, jaki*, któr*, dlaczego, apa, di mana, dimana,
@@ -28,7 +29,7 @@ export const INNER_INTERROGATIVES =
 /** A question with one of these may be a complaint: "why is the total 0?", "where did my button go?". */
 export const SUSPICIONS =
   new Lexicon(`why, how come, my, i asked, i wanted, you promised, you said, have to, has to, so big, so small, so long, huge, tiny, it work, this work, that work, they work, working, work now, fixed, done, ready, pass,
-  passing, green, compile, yet, stop, stopped, forget, forgot, go, went, por qué, por que, pourquoi, warum, wieso, perché, waarom, почему, dlaczego, neden, kenapa,
+  passing, green, compile, yet, stop, stopped, forget, forgot, go, went, normal, meant to, garbage, anything to, unused, always, keep, keeps, por qué, por que, pourquoi, warum, wieso, perché, waarom, почему, dlaczego, neden, kenapa,
   mengapa, tại sao, क्यों, لماذا, 为什么, 為什麼, なぜ, 何で, 왜`);
 
 /** Parts of a question that only sound like trouble or like an order. */
@@ -36,7 +37,7 @@ export const HARMLESS =
   new Lexicon(`why did you, why do you, why do we, why did we, what was wrong, what was the problem, what was the bug, what was the issue,
   how does it work, how does this work, how does that work, how do they work,
   error handling, error handler, errors handled, errors logged, errors reported, error type*, error class*, error codes, exception handling, handle errors,
-  handles errors, or not, ne yap*, ne işe, 加载, 加密`);
+  handles errors, or not, ты изменил, вы изменили, ты сделал, ты исправил, 改了什么, 改了哪, hai cambiato, cambiaste, 何を変更し, ne yap*, ne işe, 加载, 加密`);
 
 /** An explanation that is to be written into the project. */
 export const DESTINATIONS =
@@ -45,7 +46,8 @@ export const DESTINATIONS =
 
 /** Requests in the shape of a question. */
 export const PROPOSALS =
-  new Lexicon(`how about, what about, what if, why not, can you, could you, would you, will you, can u, can we, could we,
+  new Lexicon(`how about, what about, what if, why not, can you, could you, would you, will you, can u, can we, can i get, can i have,
+  could i get, could i have, could we, you could, kill you, to ask for, wants to, want to, when youve, sound, feel about,
   shall, lets, please, are you able, are you going, possible, a way, any way, any chance, mind, be better, be nice, be good, be great, make sense, worth, time to,
   ok to, okay to, you think, need, needed, waiting, you feel, you like, you say, take to, we add, we make, we get,
   when you, once you, i fix, we fix, to fix, i solve, get rid, about adding, about making, about using, next, left, qué tal, te parece, puedes, podrías, posible, que tal, pode, poderia, possível, peux, pourrais, pouvez, dirais, wäre, kannst, könntest,
