@@ -6,6 +6,7 @@ import {
   AFTER_A_NAME,
   ASIDES,
   BEFORE_A_NAME,
+  CHECK_SETUP,
   CHECKS,
   COMMANDS,
   EXCEPTIONS,
@@ -23,6 +24,7 @@ import {
   PURPOSES,
   REWRITE_VERBS,
   RUNNABLES,
+  SLIPS,
   SUBORDINATORS,
   TESTS,
   WRONG,
@@ -122,12 +124,15 @@ function rewritesTests(clause: Clause, previous: Clause): boolean {
   // "update the function and its tests" has its verb in the clause before.
   if (POSSESSIVES.opens(clause))
     return REWRITE_VERBS.opens(previous) && clause.length <= 3 && namesTests(clause.slice(-1));
-  const verb = REWRITE_VERBS.lengthAt(clause, 0);
+  const mendsSlip = FIX_VERBS.opens(clause) && SLIPS.occursIn(clause);
+  const verb = mendsSlip ? 1 : REWRITE_VERBS.lengthAt(clause, 0);
   const rest = clause.slice(verb);
   const end = rest.findIndex((_, at) => OBJECT_ENDS.lengthAt(rest, at) > 0);
   const object = end < 0 ? rest : rest.slice(0, end);
   const inTests = rest[end] === 'in' && namesTests(rest.slice(end + 1, end + 3)) && !FAILING.occursIn(rest);
-  return verb > 0 && (namesTests(object) || (inTests && !object.includes('bug')));
+  const setup = CHECK_SETUP.occursIn(object.length > 0 ? object : rest);
+  if (mendsSlip) return inTests;
+  return verb > 0 && (setup || namesTests(object) || (inTests && !object.includes('bug')));
 }
 
 function wantsTestChanges(clauses: readonly Clause[]): boolean {

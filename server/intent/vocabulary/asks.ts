@@ -35,8 +35,14 @@ export const TESTS = new Lexicon(
 );
 export const REWRITE_VERBS =
   new Lexicon(`update, change, rewrite, remove, delete, drop, modify, edit, adjust, adapt, replace, refactor, rename, migrate,
-  convert, port, skip, disable, move, split, merge, simplify, regenerate, relax, loosen, correct, get rid of, clean up, comment out, actualiza, elimina,
+  convert, port, switch, skip, disable, move, split, merge, simplify, regenerate, relax, loosen, correct, get rid of, clean up, comment out, actualiza, elimina,
   borra, atualize, remova, supprime, mets à jour, aktualisiere, lösche, entferne, aggiorna, rimuovi, обнови, удали, перепиши, 更新, 删除, 修改`);
+/** What defines the check, so that changing it changes the tests. */
+export const CHECK_SETUP = new Lexicon(
+  'build script, lint script, test script, test command, test runner, jest, vitest, mocha',
+);
+/** Faults that are in a test's own text. */
+export const SLIPS = new Lexicon('typo, typos, spelling, syntax error, import, imports');
 /** Past one of these, tests are no longer the verb's object: "change calc.js so the tests pass". */
 export const OBJECT_ENDS =
   new Lexicon(`to, so, until, that, which, because, without, while, if, when, for, with, in, from, under, by, according, as, make, not,
