@@ -22,6 +22,7 @@ export const Mechanism = z.enum([
   'early-finish',
   'cut-chatter',
   'fresh-attempt',
+  'rewrite',
   'warm-up',
 ]);
 export type Mechanism = z.infer<typeof Mechanism>;

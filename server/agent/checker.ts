@@ -6,6 +6,8 @@ import { type Step, traced } from './steps.ts';
 export class Checker {
   /** The user declined the check. It is not asked for again. */
   denied = false;
+  /** What the check said before any change. */
+  before = '';
 
   constructor(private readonly session: Session) {}
 
@@ -24,7 +26,8 @@ export class Checker {
     const command = await bench.commands.findCheck();
     if (command === undefined || !(scope.attended || (await bench.commands.preapproved(command)))) return undefined;
     const step = await this.execute(command, 'to see where things stand');
-    return step.state === 'failed' || step.state === 'ok' ? textOf(step) : undefined;
+    if (step.state === 'failed' || step.state === 'ok') this.before = textOf(step);
+    return this.before || undefined;
   }
 
   private execute(command: string, why: string): Promise<Step> {

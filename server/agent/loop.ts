@@ -7,9 +7,8 @@ import { Slips } from './slips.ts';
 import type { Step } from './steps.ts';
 import { unstick } from './unstick.ts';
 
-/** A note sends the model on; `RESTART` takes it back to its first prompt. */
-export const RESTART = Symbol('restart');
-export type Next = string | Exit | typeof RESTART;
+/** A note sends the model on. `restart` takes it back to its first prompt, or to a new one. */
+export type Next = string | Exit | { restart: string | undefined };
 
 /** Judges each round. It is all that differs between a task, a question and a review. */
 export interface Supervisor {
@@ -76,9 +75,9 @@ export async function loop(session: Session, supervisor: Supervisor, maxSteps: n
 
     const next = await act(session, supervisor, reading, maxSteps - used);
     used += Math.max(1, reading.actions.length);
-    if (typeof next === 'object') return next;
-    if (next === RESTART) session.restart();
-    else session.answer(reading, next);
+    if (typeof next === 'string') session.answer(reading, next);
+    else if ('restart' in next) session.restart(next.restart);
+    else return next;
   }
   return incomplete(session, 'step-budget', `The budget of ${count(maxSteps, 'step')} ran out (maxSteps).`);
 }

@@ -37,7 +37,9 @@ export class Session {
   private steps: Step[] = [];
   private head = (): string => '';
   private opening: readonly Seen[] = [];
+  /** In a row from the same prompt. */
   private restarts = 0;
+  private restartedFrom: string | undefined;
   private thinks: boolean;
 
   constructor(
@@ -94,14 +96,16 @@ export class Session {
     const { run } = this.bench;
     const { temperature } = run.settings;
     const setbacks = slips + (this.repeats?.stale ?? 0) + this.restarts * 2;
+    const { messages } = this.transcript;
+    const prompt = messages.map(({ content }) => content).join('\n');
     const reply = await infer(run, this.model, {
       purpose: this.purpose,
-      messages: this.transcript.messages,
+      messages,
       tools: this.dialect.tools,
       maxTokens: this.window.replyTokens(this.transcript.tokens),
       temperature: Math.max(temperature, Math.min(temperature + setbacks * WARMER, WARMEST)),
       think: this.thinks,
-      enough: this.dialect.enough,
+      enough: (text) => this.dialect.enough(text, prompt),
     });
     if (reply.end === 'overthought') this.thinks = false;
     if (reply.end === 'overflow') this.window.overflowed(this.transcript.tokens);
@@ -142,10 +146,12 @@ export class Session {
     this.repeats?.sent(exchange);
   }
 
-  restart(): void {
-    this.restarts++;
+  /** Goes back to the first prompt, or starts from `prompt` instead. */
+  restart(prompt?: string): void {
+    this.restarts = prompt === this.restartedFrom ? this.restarts + 1 : 0;
+    this.restartedFrom = prompt;
     this.steps = [];
-    this.transcript.restart();
+    this.transcript.restart(prompt);
     this.repeats?.sent({ messages: [], tokens: 0, inWindow: false });
     this.see(this.opening);
   }

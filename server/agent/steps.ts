@@ -91,6 +91,12 @@ function prepare(
   }
 }
 
+/** Code in a reply, and whatever follows it, is no reason. */
+function firstSentence(prose: string): string {
+  const [sentence = ''] = prose.slice(0, 400).split(/```|\n|(?<=[.!?]) /, 1);
+  return /\S \S/.test(sentence) ? sentence.trim().replace(/[.:]$/, '') : '';
+}
+
 /** Carries out one of the model's actions. `prose` is its reply, which gives the reason when the call has none. */
 export function perform(
   scope: Scope,
@@ -98,7 +104,6 @@ export function perform(
   options: Permit & { context: ToolContext; prose: string; amend(step: Step): Step },
 ): Promise<Step> {
   const { action, work } = prepare(scope, given, options);
-  const sentence = options.prose.slice(0, 400).split(/\n|(?<=[.!?]) /, 1)[0] ?? '';
-  const why = action.args.why || (/\s/.test(sentence.trim()) ? sentence.replace(/[.:]$/, '') : '');
+  const why = action.args.why || firstSentence(options.prose);
   return traced(scope, { ...action, args: { ...action.args, why } }, () => work(options.context), options.amend);
 }

@@ -1,12 +1,13 @@
 import { paragraphs } from '../../shared/text.ts';
 import { tickFromEvidence } from '../context/checklist.ts';
+import { Attempts } from './attempts.ts';
 import type { Checker } from './checker.ts';
 import { Gate } from './gate.ts';
-import { type Next, RESTART, type Supervisor } from './loop.ts';
+import type { Next, Supervisor } from './loop.ts';
 import { Reviewer } from './review.ts';
 import type { Session } from './session.ts';
 import type { Steering } from './steering.ts';
-import { type Step, traced } from './steps.ts';
+import type { Step } from './steps.ts';
 
 /** Rounds that try a change again and leave the check failing, before a run is given up. */
 const PATIENCE = { tiny: 6, other: 16 };
@@ -14,6 +15,7 @@ const PATIENCE = { tiny: 6, other: 16 };
 /** Supervises a task: checks after edits, ticks the checklist, and ends the run when the evidence says so. */
 export class TaskSupervisor implements Supervisor {
   private readonly gate: Gate;
+  private readonly attempts: Attempts;
   private readonly attempted = new Set<unknown>();
   private written = '';
   private setbacks = 0;
@@ -28,6 +30,7 @@ export class TaskSupervisor implements Supervisor {
     const { scope, profile } = session;
     const wasRed = scope.workingSet.currentCheck?.verdict === 'failed';
     this.repairing = () => profile.tiny && wasRed && scope.asks.fixCheck && !steering.pending;
+    this.attempts = new Attempts(session, checker);
     this.gate = new Gate(session, checker, new Reviewer(session));
   }
 
@@ -55,8 +58,8 @@ export class TaskSupervisor implements Supervisor {
       scope.guard('no-progress', `${this.setbacks} more attempts failed`);
       return { status: 'incomplete', why: `The model found no working change in ${this.setbacks + 1} attempts.` };
     }
-    if (writes.length > 0 && (await this.startsOver(edited))) return RESTART;
-    return paragraphs(output, this.steering.take());
+    const afresh = writes.length > 0 && this.repairing() && (await this.attempts.next(edited));
+    return afresh || paragraphs(output, this.steering.take());
   }
 
   async atFinish(prose: string): Promise<Next> {
@@ -74,30 +77,5 @@ export class TaskSupervisor implements Supervisor {
     if (scope.workingSet.checklist.length === 0) return;
     for (const { diff } of steps) this.written += diff?.match(/^[+-].*\n/gm)?.join('') ?? '';
     tickFromEvidence(scope, this.written);
-  }
-
-  /**
-   * A tiny model copies its own failed attempt when it can see it. A new sample from the first prompt is likelier
-   * to work, and costs no reading. Changes are put back only where the user is not asked about each.
-   */
-  private async startsOver(edited: boolean): Promise<boolean> {
-    const { scope, bench } = this.session;
-    const { changed, commandChanges } = scope.workingSet;
-    if (!this.repairing() || !scope.enabled('fresh-attempt') || scope.denials.length > 0) return false;
-    if (edited && this.setbacks % 2 === 0) return false;
-    const paths = [...changed.keys()];
-    if (paths.length > 0 && (scope.settings.edits !== 'auto' || paths.some((path) => commandChanges.has(path))))
-      return false;
-    scope.guard('fresh-attempt', 'the repair was going nowhere');
-    if (paths.length === 0) return true;
-    const step = await traced(
-      scope,
-      { name: 'restart', args: { paths, why: 'the repair was going nowhere' } },
-      async () => {
-        for (const path of paths) await bench.files.change(path, () => bench.files.original(path) ?? null);
-        return { parts: [], outcome: 'put back' };
-      },
-    );
-    return step.state === 'ok';
   }
 }

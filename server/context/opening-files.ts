@@ -54,7 +54,10 @@ export async function chooseFiles(
     if (isTestFile(file.path)) return run.asks.testChanges ? 2 : 0;
     return isSource(file.path) ? 2 : 1;
   };
-  return choice.all().sort((a, b) => weight(b) - weight(a));
+  const chosen = choice.all().sort((a, b) => weight(b) - weight(a));
+  // A tiny model rewrites any test that it is shown, and the failure quotes the line that matters.
+  const withoutTests = chosen.filter((entry) => weight(entry) > 0);
+  return clues.tiny && clues.failure && withoutTests.some(({ file }) => isSource(file.path)) ? withoutTests : chosen;
 }
 
 /** An ignored file, such as a log, is in no listing, but a request may still name it. */
@@ -80,7 +83,7 @@ async function guess(run: Run, choice: Choice, paths: readonly string[]): Promis
   if (choice.all().length > tests.length) return;
 
   await choice.add(await definitions(keywordsIn(run.request).filter((word) => /^\w+$/.test(word))), MOST_GUESSED);
-  const sources = paths.filter(isSource);
+  const sources = paths.filter((path) => isSubject(path) || /\.(html|css)$/.test(path));
   if (!hasSubject() && sources.length <= SMALL_PROJECT)
     await choice.add(
       sources.map((path) => ({ path })),

@@ -40,7 +40,9 @@ export async function openingContext(run: Run, files: Files, o: Options): Promis
   const inside = chosen.map(({ file }) => file.path);
   const rules = await unseenInstructions(run, (path) => files.read(path), inside, o.budget * INSTRUCTIONS_SHARE);
   const room = o.budget - (rules?.text.length ?? 0);
-  const map = withMap ? await projectMap(run, paths, Math.min(MAP, room / (chosen.length > 0 ? 4 : 1.1))) : '';
+  // A tiny model that has its file would only copy the map into its reply.
+  const mapped = withMap && !(o.tiny && run.asks.change && chosen.length > 0);
+  const map = mapped ? await projectMap(run, paths, Math.min(MAP, room / (chosen.length > 0 ? 4 : 1.1))) : '';
   const others = chosen.filter(({ file }) => file.path !== 'AGENTS.md' || run.asks.change);
 
   const sections = [rules, { text: map, shown: [] }, ...showAll(run, others, room - map.length)];

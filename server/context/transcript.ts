@@ -60,11 +60,14 @@ export class Transcript {
     this.rewrite(exchange, exchange.messages.with(-1, { ...last, content: paragraphs(last.content, text) }));
   }
 
-  /** Back to the first prompt, which the server still has cached. */
-  restart(): void {
+  /** Back to the first prompt, which the server still has cached, or to `prompt` in its place. */
+  restart(prompt?: string): void {
     for (const exchange of this.exchanges.splice(1)) exchange.inWindow = false;
     const [opening] = this.exchanges;
-    if (opening) this.rewrite(opening, this.first);
+    if (!opening) return;
+    this.rewrite(opening, prompt ? [{ role: 'user', content: prompt }] : this.first);
+    opening.inWindow = !prompt;
+    opening.messages.forEach(this.record);
   }
 
   /**

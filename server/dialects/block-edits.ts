@@ -1,5 +1,4 @@
 import type { Run } from '../base/run.ts';
-import { namedFiles } from '../context/checklist.ts';
 import { readable } from '../context/readable.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
 import { definedNames, outline } from '../workspace/edits/definitions.ts';
@@ -8,8 +7,11 @@ import type { Files, TextFile } from '../workspace/files.ts';
 import { namedTarget, suits, type Target } from './block-target.ts';
 import type { Block } from './blocks.ts';
 import type { Action } from './dialect.ts';
+import { focusOf } from './focus.ts';
+import { keepSpacing } from './spacing.ts';
 
 const REPLACEMENT = /^<{5,9} ?SEARCH *\n([\s\S]*?)^={5,9} *\n([\s\S]*?)^>{5,9} ?REPLACE *$/gm;
+const LONG_FILE = 2000;
 const REMOVES = /\b(remove|delete|drop|rename|replace|rewrite|inline|move|merge|get rid)\b/i;
 
 export const REPLACEMENT_FORM = '<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE';
@@ -45,8 +47,9 @@ export class BlockEdits {
     const draft = this.drafts.get(path);
     const current = file && { ...file, text: String(draft?.args.content ?? file.text) };
     if (!current && !target.titled && (draft || this.run.asks.fixCheck)) return undefined;
-    const content = current ? await this.merged(current, target) : target.body;
-    if (content === undefined) return target.titled ? [this.fragment(path)] : undefined;
+    const body = current ? keepSpacing(current.text, target.body, this.run.request) : target.body;
+    const content = current ? await this.merged(current, { ...target, body }) : body;
+    if (content === undefined) return target.titled ? [this.fragment(path, (current?.text.length ?? 0) > LONG_FILE)] : undefined;
     // Code quoted as it was, before or after its fix, takes nothing back.
     if (draft && content !== file?.text) draft.args.content = content;
     if (draft) return [];
@@ -58,13 +61,13 @@ export class BlockEdits {
   private replacements(block: Block, path: string | undefined): Action[] {
     const pairs = block.body.length < 100_000 ? [...block.body.matchAll(REPLACEMENT)] : [];
     const opened = block.body.match(/^<{5,9} ?SEARCH/gm)?.length;
-    if (!path || pairs.length !== opened) return [this.fragment(path ?? 'the file')];
+    if (!path || pairs.length !== opened) return [this.fragment(path ?? 'the file', true)];
     return pairs.map(([, old, replacement]) => ({ name: 'edit_file', args: { path, old, new: replacement } }));
   }
 
-  private fragment(path: string): Action {
-    const refusal = `Nothing changed: that is only part of ${path}. Write whole functions, the whole file, or a block like:`;
-    return { name: 'write_file', args: { path }, refusal: `${refusal}\n${REPLACEMENT_FORM}` };
+  private fragment(path: string, long: boolean): Action {
+    const remedy = long ? `whole functions, or a block like:\n${REPLACEMENT_FORM}` : 'the whole file.';
+    return { name: 'write_file', args: { path }, refusal: `Nothing changed: that is only part of ${path}. Write ${remedy}` };
   }
 
   /** The one file that the model has seen whose definitions the block redefines. */
@@ -81,10 +84,10 @@ export class BlockEdits {
     return path ? { path, titled: false, body: block.body } : undefined;
   }
 
-  /** The one file of the block's language that the request names. */
+  /** The file that the model was asked for. */
   private requested(block: Block): Target | undefined {
-    const [path, other] = new Set(namedFiles(this.run.request).filter((name) => suits(block, name)));
-    return path && !other && !this.drafts.has(path) ? { path, titled: false, body: block.body } : undefined;
+    const path = focusOf(this.run);
+    return path && !this.drafts.has(path) ? { path, titled: false, body: block.body } : undefined;
   }
 
   /** The file's text with the block in it; undefined if the block is a fragment that has no clear place. */

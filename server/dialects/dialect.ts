@@ -29,7 +29,7 @@ export interface Dialect {
   /** Ends each prompt, for models that follow only what they read last. */
   cue(): string;
   /** Whether a reply that is still being written already holds all that is of use. */
-  enough(text: string): boolean;
+  enough(text: string, prompt: string): boolean;
   read(reply: Reply): Promise<Reading>;
   /** The messages that answer a reply: `results[i]` answers `actions[i]`, and `note` follows them. */
   answer(actions: readonly Action[], results: readonly string[], note: string): Message[];

@@ -1,8 +1,8 @@
 import type { Run } from '../base/run.ts';
 import { questionsIn } from '../intent/question.ts';
-import { isTestFile } from '../workspace/checks/test-files.ts';
 import { REPLACEMENT_FORM } from './block-edits.ts';
 import { ROLES, type Route } from './dialect.ts';
+import { focusOf } from './focus.ts';
 
 const LOOKING = 'To look first, reply with only a line READ path, SEARCH text or FIND name.';
 const WRITING = 'To change or create a file, write its path on a line, then its code in a code block.';
@@ -17,30 +17,29 @@ export function systemFor(route: Route, tiny: boolean): string {
   return route === 'task' ? `${ROLES.task} ${WRITING} ${LOOKING} ${MORE}` : `${ROLES[route]} ${LOOKING}`;
 }
 
-/** The file that a tiny model most likely has to change: the one it changed or saw last. */
-function likelyFile({ workingSet }: Run): string | undefined {
-  const paths = [...workingSet.files.keys(), ...workingSet.changed.keys()];
-  return paths.findLast((path) => !isTestFile(path) && workingSet.files.has(path));
-}
-
 function changeCue(run: Run): string {
   const { changed, currentCheck, checklist, files } = run.workingSet;
-  const open = checklist.find((item) => !item.done);
-  const write = 'Reply with the file path, then the complete code in a code block.';
+  const path = focusOf(run);
+  const known = path !== undefined && files.has(path);
+  const write = path
+    ? `Reply with ${known ? `the updated ${path}` : `${path} in a code block`}.`
+    : "Reply with the file's name, then its code in a code block.";
   if (currentCheck?.verdict === 'failed') {
-    const path = likelyFile(run);
-    if (path && run.asks.fixCheck) return `Fix the bug in ${path}. Reply with the corrected code.`;
-    return `Correct that. ${write}`;
+    return known && run.asks.fixCheck
+      ? `The bug is in ${path}. Reply with the corrected code only.`
+      : `Correct that. ${write}`;
   }
-  if (open) return `Now: ${open.text}\n${write}`;
-  if (changed.size > 0) return 'If the request is met, reply only: Done.';
-  const doomed = /^\W*(?:please )?(?:delete|remove) (?:the )?(?:file )?(\S+?)\.?$/i.exec(run.request.trim())?.[1];
-  return doomed && files.has(doomed) ? 'To delete a file, reply with one line: DELETE path' : write;
+  const open = checklist.find((item) => !item.done);
+  if (open) return `Now only this: ${open.text}\n${write}`;
+  if (changed.size > 0 && !path) return 'If the request is met, reply only: Done.';
+  const deletes = /^\W*(?:please )?(?:delete|remove) (?:the )?(?:file )?\S+$/i.test(run.request.trim());
+  return deletes && known ? `To do that, reply with this line: DELETE ${path}` : write;
 }
 
 export function cueFor(route: Route, tiny: boolean, run: Run): string {
   const { files, folders, commands } = run.workingSet;
   if (!tiny || route === 'review') return '';
+  if (route === 'plan') return 'Reply with a short numbered list of steps, and no code.';
   if (route !== 'task' || (!run.asks.change && questionsIn(run.request))) {
     return files.size + folders.size > 0 ? '' : 'If you need to see a file, reply with one line: READ path';
   }

@@ -3,9 +3,10 @@ import type { Run } from '../base/run.ts';
 import { SIGNATURES } from '../tools/registry.ts';
 import type { Files } from '../workspace/files.ts';
 import { BlockEdits } from './block-edits.ts';
-import { isShell } from './block-target.ts';
+import { isShell, pathAlone } from './block-target.ts';
 import { type Block, splitBlocks } from './blocks.ts';
 import type { Action, Dialect, Reading, Route } from './dialect.ts';
+import { focusOf } from './focus.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
 import { cueFor, systemFor } from './text-prompts.ts';
 
@@ -23,6 +24,8 @@ const VERBS = new Map<string, (target: string) => Action>([
 
 /** Prose after a finished block, past which a model is explaining rather than naming its next file. */
 const CHATTER = 120;
+/** A block this short is often a preview of the code that follows. */
+const SNIPPET_LINES = 3;
 
 function lineAction(line: string): Action | undefined {
   const [, verb = '', target = ''] = /^\s{0,8}([A-Z]{3,6}):? +(\S.*)$/.exec(line) ?? [];
@@ -42,7 +45,7 @@ function blockActions(block: Block, run: Run): Action[] | undefined {
 async function readActions(text: string, route: Route, run: Run, files: Files): Promise<Omit<Reading, 'message'>> {
   const edits = new BlockEdits(run, files);
   const actions: Action[] = [];
-  const prose: string[] = [];
+  let prose: string[] = [];
   let above = '';
   for (const piece of splitBlocks(text)) {
     if (piece.kind === 'line') {
@@ -53,13 +56,31 @@ async function readActions(text: string, route: Route, run: Run, files: Files): 
       continue;
     }
     if (!piece.closed && route === 'task') return { actions: [], prose: '', damaged: 'write_file' };
+    if (route === 'task' && !piece.info && pathAlone(piece.body.trim(), [])) {
+      above = piece.body.trim();
+      continue;
+    }
     // Outside a task, a code block is part of the answer.
     const found = route === 'task' ? ((await edits.actions(piece, above)) ?? blockActions(piece, run)) : undefined;
+    if (found && pathAlone(above, [])) prose = prose.filter((line) => line !== above);
     if (found) actions.push(...found);
     else prose.push(`\`\`\`${piece.info}\n${piece.body}\`\`\``);
     above = '';
   }
   return { actions, prose: prose.join('\n').trim() };
+}
+
+function hasSaidEnough(text: string, prompt: string, tiny: boolean, run: Run): boolean {
+  const end = text.lastIndexOf('\n```');
+  const after = text.length - end;
+  const oneFile = tiny && focusOf(run) !== undefined;
+  if (end < 0 || after > CHATTER * 2 || !(oneFile || run.asks.fixCheck)) return false;
+  const block = splitBlocks(text).findLast((piece) => piece.kind === 'block');
+  // In Markdown, only what follows a fence tells whether it closed the block.
+  if (!block?.closed || /\.(md|markdown)$/i.test(focusOf(run) ?? '')) return false;
+  const isCode =
+    block.body.split('\n').length > SNIPPET_LINES && !isShell(block) && !prompt.includes(block.body.trim());
+  return after >= CHATTER || (oneFile && isCode && text.slice(end + 1).includes('\n'));
 }
 
 /** For the smallest models: an action is a line, and code comes in an ordinary code block, never inside JSON. */
@@ -70,13 +91,7 @@ export function textDialect(route: Route, tiny: boolean, run: Run, files: Files)
     howToEdit: 'write its path on a line, then the new code in a code block',
     cue: () => cueFor(route, tiny, run),
 
-    enough(text) {
-      const end = text.lastIndexOf('```');
-      const chatter = text.length - end;
-      if (route !== 'task' || !run.asks.fixCheck || !run.enabled('cut-chatter')) return false;
-      if (end < 0 || chatter < CHATTER || chatter > CHATTER * 2) return false;
-      return splitBlocks(text).findLast((piece) => piece.kind === 'block')?.closed === true;
-    },
+    enough: (text, prompt) => route === 'task' && run.enabled('cut-chatter') && hasSaidEnough(text, prompt, tiny, run),
 
     async read({ text, thinking, calls }) {
       const written = run.enabled('text-calls') ? parseTextCalls(text, SIGNATURES) : undefined;

@@ -52,7 +52,8 @@ answers() { curl --silent --fail --max-time 5 --output /dev/null "$host/api/vers
 
 serve() {
   answers && return
-  nohup "$ollama" serve >"$dir/ollama-$port.log" 2>&1 </dev/null &
+  # Ollama's older engine splits the text of an imported SmolLM2 wrongly, which garbles its spacing.
+  OLLAMA_NEW_ENGINE=1 nohup "$ollama" serve >"$dir/ollama-$port.log" 2>&1 </dev/null &
   echo $! >"$dir/ollama-$port.pid"
   for _ in {1..120}; do
     answers && return

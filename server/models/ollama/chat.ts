@@ -35,7 +35,13 @@ function bodyOf(info: ModelInfo, { keepAlive }: Settings, generation: Generation
     shift: false,
     think: generation.think && info.thinking,
     keep_alive: /^-?\d+$/.test(keepAlive) ? Number(keepAlive) : keepAlive,
-    options: { num_ctx: info.contextTokens, num_predict: generation.maxTokens, temperature: generation.temperature },
+    // Code repeats itself by nature, so a penalty bends it. The watchdog sees to loops.
+    options: {
+      num_ctx: info.contextTokens,
+      num_predict: generation.maxTokens,
+      temperature: generation.temperature,
+      repeat_penalty: 1,
+    },
   };
 }
 

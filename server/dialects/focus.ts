@@ -1,0 +1,25 @@
+import { basename } from 'node:path';
+import type { Run } from '../base/run.ts';
+import { namedFiles } from '../context/checklist.ts';
+import { isTestFile } from '../workspace/checks/test-files.ts';
+
+/** The file that a name in a request or a reply stands for, among the `known` ones or else a new one. */
+export function fullPath(name: string, known: readonly string[]): string {
+  const path = name.replace(/^\.\/|^\/?path\/to\/(?:your\/)?/, '');
+  const matches = known.filter((candidate) => basename(candidate) === path);
+  return known.includes(path) || matches.length !== 1 ? path : (matches[0] ?? path);
+}
+
+/** The one file that the model should write next, if that can be told. */
+export function focusOf({ workingSet, request, asks }: Run): string | undefined {
+  const { files, changed, checklist, currentCheck } = workingSet;
+  const known = [...files.keys()];
+  const source = [...known, ...changed.keys()].findLast((path) => files.has(path) && !isTestFile(path));
+  if (asks.fixCheck) return source;
+  if (currentCheck?.verdict === 'failed') return [...changed.keys()].at(-1);
+  const job = checklist.find((item) => !item.done)?.text ?? request;
+  const named = namedFiles(job).map((name) => fullPath(name, known));
+  // Other files that a job names are more often there to be read than to be changed.
+  if (changed.size > 0) return named.find((path) => !changed.has(path) && (job !== request || !files.has(path)));
+  return named.find((path) => !files.has(path)) ?? named[0] ?? (known.length === 1 ? source : undefined);
+}
