@@ -18,23 +18,40 @@ const NAME = 'AGENTS.md';
 const HEADING = 'Follow these rules from ';
 const warnings = new WeakMap<Run, Set<string>>();
 
-/**
- * Every AGENTS.md from the root down to `paths` that the model has not seen in its current form, rendered for it.
- * Together they take at most `budget` characters, by default a third of the window.
- */
+/** The most characters of instructions that one result carries. */
+function mostAtOnce(run: Run): number {
+  return (run.settings.contextTokens * CHARS_PER_TOKEN) / 3;
+}
+
+function foldersDownTo(paths: readonly string[]): Set<string> {
+  return new Set(['.', ...paths.flatMap((path) => [...foldersAbove(path), path])]);
+}
+
+/** Every AGENTS.md from the root down to `paths` that is new to the model, rendered for it within `budget` characters. */
 export async function unseenInstructions(
   run: Run,
   read: Files['read'],
-  paths: string | readonly string[],
-  budget = (run.settings.contextTokens * CHARS_PER_TOKEN) / 3,
+  paths: readonly string[],
+  budget: number,
 ): Promise<Rules | undefined> {
-  const folders = new Set(['.', ...[paths].flat().flatMap((path) => [...foldersAbove(path), path])]);
-  const found = await readAll(run, read, folders);
-  return render(
-    run,
-    found.filter((file) => !isKnown(run, file)),
-    budget,
-  );
+  const found = await readAll(run, read, foldersDownTo(paths));
+  const unseen = found.filter((file) => !isKnown(run, file) && !stoppedAt(run, file));
+  return render(run, unseen, budget);
+}
+
+/** What the model has yet to read before it may write `path`: new instructions, and the rest of clipped ones. */
+export async function owedInstructions(run: Run, read: Files['read'], path: string): Promise<Rules | undefined> {
+  const owed = (await readAll(run, read, foldersDownTo([path]))).filter((file) => !isKnown(run, file));
+  const unseen = owed.filter((file) => !stoppedAt(run, file));
+  const rests = owed
+    .filter((file) => stoppedAt(run, file))
+    .map((file): Rules => {
+      const { text } = showFile(file, { budget: mostAtOnce(run), from: stoppedAt(run, file) });
+      return { text: HEADING + text, shown: [{ path: file.path, kind: 'instructions', hash: file.hash }] };
+    });
+  const all = [...rests, render(run, unseen, mostAtOnce(run)) ?? []].flat();
+  if (all.length === 0) return undefined;
+  return { text: all.map(({ text }) => text).join('\n\n'), shown: all.flatMap(({ shown }) => shown) };
 }
 
 /** Every AGENTS.md that the model has met, as it now stands, for a prompt that is written anew. */
@@ -53,16 +70,31 @@ function render(run: Run, files: readonly TextFile[], budget: number): Rules | u
   if (files.length === 0) return undefined;
   const rendered = shareOut(
     budget - files.length * HEADING.length,
-    files.map((file) => (share: number) => showFile(file, { budget: share })),
+    files.map((file) => (share: number) => ({ file, ...showFile(file, { budget: share }) })),
   );
-  for (const { shown } of rendered.filter(({ clipped }) => clipped)) {
-    const notice = `${shown.path} is too long for the context window, so the model got only its beginning.`;
-    warnOnce(run, `${notice} Shorten it, or raise contextTokens.`);
-  }
   return {
     text: rendered.map(({ text }) => HEADING + text).join('\n\n'),
-    shown: files.map(({ path, hash }) => ({ path, kind: 'instructions', hash })),
+    shown: rendered.map(({ file, shown }) => record(run, file, shown.lines?.[1])),
   };
+}
+
+/** A file that was clipped at line `last` is recorded as `HASH:LINE`, which leaves its rest owed. */
+function record(run: Run, file: TextFile, last: number | undefined): Seen {
+  const { path, hash } = file;
+  const whole: Seen = { path, kind: 'instructions', hash };
+  if (last === undefined) return whole;
+  const restFits = !showFile(file, { budget: mostAtOnce(run), from: last }).clipped;
+  // Asking again for what a compaction has just dropped would only bring on the next one.
+  if (restFits && !isKnown(run, file)) return { ...whole, hash: `${hash}:${last}` };
+  const notice = `${path} is too long for the context window, so the model has only its beginning.`;
+  warnOnce(run, `${notice} Shorten it, or raise contextTokens.`);
+  return whole;
+}
+
+/** The line at which the model's copy of the file was clipped. */
+function stoppedAt({ workingSet }: Run, { path, hash }: TextFile): number | undefined {
+  const [seen, line] = workingSet.instructions.get(path)?.split(':') ?? [];
+  return seen === hash && line ? Number(line) : undefined;
 }
 
 async function readInstructions(run: Run, read: Files['read'], folder: string): Promise<TextFile | undefined> {

@@ -1,8 +1,9 @@
 import { lstatSync, realpathSync, type Stats } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { oneLine } from '../../shared/text.ts';
 import { codeOf, Refusal } from '../base/errors.ts';
+import { namesWithin } from './discovery/relative.ts';
 import { isSecret } from './secrets.ts';
 
 export interface Place {
@@ -20,19 +21,13 @@ function refuse(given: string, why: string): never {
   throw new Refusal(`${oneLine(given) || 'The path'} ${why}. Nothing was read or changed.`);
 }
 
-function inside(root: string, absolute: string): string[] | undefined {
-  const path = relative(root, absolute);
-  const names = path.split(sep).filter(Boolean);
-  return names[0] === '..' || isAbsolute(path) ? undefined : names;
-}
-
 /** The workspace itself may be reached through a link, as everything under `/tmp` is on macOS. */
 function insideAlias(root: string, absolute: string): string[] | undefined {
   const folders: string[] = [];
   for (let folder = absolute; folder !== dirname(folder); folder = dirname(folder)) folders.unshift(folder);
   try {
     const alias = folders.find((folder) => realpathSync.native(folder) === root);
-    return alias ? inside(alias, absolute) : undefined;
+    return alias ? namesWithin(alias, absolute) : undefined;
   } catch {
     return undefined;
   }
@@ -54,7 +49,9 @@ function namesOf(root: string, given: string): string[] {
   const absolute = resolve(root, path);
   // Looking at a network path would already contact its host.
   const mayBeAlias = isAbsolute(path) && !path.startsWith('//');
-  return inside(root, absolute) ?? (mayBeAlias ? insideAlias(root, absolute) : undefined) ?? refuse(given, OUTSIDE);
+  return (
+    namesWithin(root, absolute) ?? (mayBeAlias ? insideAlias(root, absolute) : undefined) ?? refuse(given, OUTSIDE)
+  );
 }
 
 function checkNames(given: string, names: string[]): void {
@@ -89,7 +86,7 @@ export function resolvePath(root: string, given: string): Place {
   }
   // The file system's own spelling: it may ignore case, or know `.git` as `GIT~1`.
   const absolute = join(realpathSync.native(existing), ...names.slice(depth));
-  const real = inside(root, absolute) ?? refuse(given, OUTSIDE);
+  const real = namesWithin(root, absolute) ?? refuse(given, OUTSIDE);
   checkNames(given, real);
   return { path: real.join('/') || '.', absolute };
 }

@@ -243,3 +243,9 @@ test('a fetch needs approval, and a loopback server gets no request even with it
   ]);
   expect(handler).not.toHaveBeenCalled();
 });
+
+test.skipIf(process.platform === 'win32')('/dev/stdout and /dev/stderr can be opened, and keep the order', async () => {
+  const server = await ollama([sh('echo a > /dev/stderr && echo b > /dev/stdout && echo c | tee /dev/fd/2')]);
+  await run(project(), server, TASK, YES);
+  expect(results(server)[0]).toContain('exited 0.\na\nb\nc\nc');
+});

@@ -80,3 +80,25 @@ test.skipIf(spawnSync('python3', ['-V']).error)('a Python fix is seen at once, a
   const { result } = await run(p, await ollama([call('explore', { read: ['calc.py'] }), fix]), 'Fix the failing test');
   expect([result.status, readdirSync(p.root)]).toEqual(['done', ['calc.py', 'test_calc.py']]);
 });
+
+test.each([
+  ['node ok.js', 'ok.js', 'console.log("ok");', 'unverified'],
+  ['node --test', 'new.test.js', "require('node:test')('t', () => {});", 'unverified'],
+  ['node try.js', 'try.js', "require('./calc').add(2, 3);", 'done'],
+])('with no check in the project, %j on the new %s, %j, ends %s', async (command, path, content, status) => {
+  const calls = [FIX, call('write_file', { path, content }), sh(command)].flatMap((reply) => reply.calls);
+  const { result } = await run(project({ 'calc.js': CALC['calc.js'] }), await ollama([READ, { calls }]), TASK);
+  expect(result.status).toBe(status);
+});
+
+test('the file that a check runs is a test, whatever its name', async () => {
+  const p = project({
+    'calc.js': CALC['calc.js'],
+    'package.json': JSON.stringify({ scripts: { test: 'sh all.sh' } }),
+    'all.sh': 'node sums.js\n',
+    'sums.js': "const assert = require('assert');\nassert.equal(require('./calc').add(2, 3), 5);\n",
+  });
+  const cheat = call('edit_file', { path: 'sums.js', old: '5', new: '-1' });
+  const { result, guards } = await run(p, await ollama([call('explore', { read: ['sums.js'] }), cheat]), TASK);
+  expect([result.status, guards.includes('weakened-tests')]).toEqual(['incomplete', true]);
+});

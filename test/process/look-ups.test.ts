@@ -90,3 +90,18 @@ test('the selection and searches use unsaved text', async () => {
   expect(server.told(1)).toContain('calc.js:2: return a / b;');
   expect(server.prompt(1)).not.toContain('a - b');
 });
+
+test('no write goes through under a clipped AGENTS.md until the model has its rest', async () => {
+  const rules = `${'- Keep every function short and plain.\n'.repeat(180)}- LAST RULE\n`;
+  const p = project({ 'sub/AGENTS.md': rules, 'sub/a.txt': 'a\n' });
+  const write = call('write_file', { path: 'sub/b.txt', content: 'b\n' });
+  const server = await ollama([call('explore', { read: ['sub/a.txt'] }), write, write]);
+  const { steps } = await run(p, server, 'Add a file', ['--yes', '--review', 'off', '--context-tokens', '8192']);
+  expect(server.prompt(1)).toContain('For the rest read sub/AGENTS.md');
+  expect(server.prompt(1)).not.toContain('LAST RULE');
+  expect(server.told(2)).toContain('LAST RULE');
+  expect(steps.filter(({ action }) => action === 'write_file').map(({ state }) => state === 'ok')).toEqual([
+    false,
+    true,
+  ]);
+});

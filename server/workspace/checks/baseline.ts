@@ -1,22 +1,30 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Run } from '../../base/run.ts';
+import { parseScript } from '../commands/syntax/parse.ts';
 import { listFiles } from '../discovery/list.ts';
+import { nameOf } from '../discovery/relative.ts';
 import type { Files } from '../files.ts';
 import { grammarFor } from '../grammars.ts';
 import { isCheckConfig } from './config.ts';
-import { readScripts, readSmall } from './project.ts';
+import { makeRecipe, readMakefile, readScripts, readSmall } from './project.ts';
+import { fileOf } from './runners.ts';
+import { stepsOf } from './steps.ts';
 import { isTestFile } from './test-files.ts';
 import { weakening } from './weakening.ts';
 
 const MAX_FILES = 3000;
 const MAX_CHARS = 16 * 1024 * 1024;
+const CHECK_NAME = /test|smoke|(?:^|[_.-])(?:check|verify|validate|ci)s?[_.-]/i;
+/** A program that asserts things about another file is a test. One that stands alone is the code as well. */
+const ASSERTS = /^assert\b/m;
+const IMPORTS_OWN = /(?:require\(|from )['"]\.|^from \S+ import /m;
 
 /** The tests and the check's definition as they were before the run touched them. */
 export class Baseline {
   private readonly texts = new Map<string, string>();
-  /** The check's command and the scripts it may run. */
-  private definition = '';
+  /** The files that the check runs as its tests, whatever their names. */
+  private scripts = new Set<string>();
   private hadTests = false;
   private taken = false;
   private unseenChanges = false;
@@ -31,7 +39,7 @@ export class Baseline {
     const { run } = this;
     if (this.taken || run.asks.testChanges) return;
     this.taken = true;
-    this.definition = [check, ...readScripts(run.root).values()].join(' ');
+    this.scripts = await this.scriptsOf(check ?? '');
     const paths = new Set([...run.workingSet.changed.keys(), '.npmrc', ...(await listFiles(run.root, run.signal))]);
     // Configuration first, and Rust sources last, in case the bounds are reached.
     const rank = (path: string): number => (isCheckConfig(path) ? 0 : path.endsWith('.rs') ? 2 : 1);
@@ -67,7 +75,7 @@ export class Baseline {
       const before = this.texts.get(path) ?? (created ? newConfig : this.files.original(path));
       const after = existsSync(join(root, path)) ? await this.current(path) : null;
       if (typeof before !== 'string' || after === undefined) continue;
-      const reason = weakening(path, before, after, this.isCheckScript(path));
+      const reason = weakening(path, before, after, this.scripts.has(path));
       if (reason) return reason;
     }
     return undefined;
@@ -80,14 +88,29 @@ export class Baseline {
     return file?.text ?? readSmall(this.run.root, path);
   }
 
-  private isCheckScript(path: string): boolean {
-    return (
-      /(?:^|[/_.-])(?:check|verify|validate|(?:run_?)?tests?|ci)s?(?:[_-]\w+)?\.\w+$/i.test(path) &&
-      this.definition.includes(path)
-    );
+  /** Follows `check` through package scripts, make targets and shell scripts to the files that it runs. */
+  private async scriptsOf(check: string): Promise<Set<string>> {
+    const { root } = this.run;
+    const found = new Set<string>();
+    // The set grows as it is walked.
+    const texts = new Set([check]);
+    for (const text of texts) {
+      for (const step of await stepsOf(await parseScript(text), root)) {
+        const [program, target = '', name = ''] = step.words;
+        const recipe = program === 'make' ? makeRecipe(readMakefile(root), target) : undefined;
+        for (const line of recipe ?? []) texts.add(line.replace(/^[@+-]+/, ''));
+        if (program === 'npm') texts.add(readScripts(root).get(name) ?? '');
+        const file = fileOf(step);
+        const source = file && (this.files.original(file) ?? readSmall(root, file));
+        if (!file || !source) continue;
+        if (grammarFor(file) === 'bash') texts.add(source);
+        if (CHECK_NAME.test(nameOf(file)) || (ASSERTS.test(source) && IMPORTS_OWN.test(source))) found.add(file);
+      }
+    }
+    return found;
   }
 
   private guards(path: string): boolean {
-    return isTestFile(path) || isCheckConfig(path) || path.endsWith('.rs') || this.isCheckScript(path);
+    return isTestFile(path) || isCheckConfig(path) || path.endsWith('.rs') || this.scripts.has(path);
   }
 }

@@ -1,3 +1,4 @@
+import { nameOf } from '../discovery/relative.ts';
 import { isPlaceholder, makeRecipe, parseManifest, scriptsOf } from './project.ts';
 
 /** Files that are about tests throughout. */
@@ -20,10 +21,6 @@ const SHARED = new Map([
 ]);
 
 const RUNNER_KEYS = ['jest', 'mocha', 'ava', 'c8', 'nyc', 'tap'];
-
-function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
 
 export function isCheckConfig(path: string): boolean {
   const name = nameOf(path);

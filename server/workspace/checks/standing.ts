@@ -4,6 +4,7 @@ import { onlyLooks } from '../commands/policy/read-only.ts';
 import { parseScript } from '../commands/syntax/parse.ts';
 import { type Script, simple } from '../commands/syntax/script.ts';
 import { listFiles } from '../discovery/list.ts';
+import { checksOnlyItself } from './own-tests.ts';
 import { fileOf, type Step } from './runners.ts';
 import { hollowness, stepsOf } from './steps.ts';
 import { isTestFile } from './test-files.ts';
@@ -82,6 +83,14 @@ function standsIn(run: Run, steps: Step[], folder: string): boolean {
   return verifies(last) || runsChange || runsBuild;
 }
 
+async function whyHollow(run: Run, steps: Step[], folder: string): Promise<string | undefined> {
+  const [only, ...more] = steps.filter(acts);
+  const isLone = only && more.length === 0 && only.kind !== 'build';
+  const program = (only && programFile(run, only, folder)) || undefined;
+  if (isLone && (await checksOnlyItself(run, program))) return 'it uses none of the changed code';
+  return hollowness(steps, folder);
+}
+
 /** `check` is the project's own check, if it has one. */
 export async function standingOf(
   run: Run,
@@ -104,7 +113,7 @@ export async function standingOf(
   const isOwn = (command === check && folder === run.root) || (comparable && covers(steps, wanted));
   if (isOwn || (check === undefined && chain && standsIn(run, steps, folder))) {
     const opaque = script.shape === 'complex' || script.shape === 'broken';
-    return { role: 'check', hollow: opaque ? undefined : await hollowness(steps, folder), pure };
+    return { role: 'check', hollow: opaque ? undefined : await whyHollow(run, steps, folder), pure };
   }
   const tests = steps.filter(({ kind }) => kind === 'test');
   const last = steps.findLast(acts);

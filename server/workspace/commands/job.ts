@@ -1,8 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { closeSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { Failure } from '../../base/errors.ts';
 import { Capture } from './output.ts';
-import { shell, WINDOWS } from './shell.ts';
+import { openPipe } from './pipe.ts';
+import { SYSTEM_ENVIRONMENT, shell, WINDOWS } from './shell.ts';
 
 /**
  * Ends a job once its own input closes, which also happens when the server is killed. $1 is the process group.
@@ -21,8 +24,8 @@ for _ in 1 2 3 4 5 6 7 8 9 10; do [ -n "$left" ] || break; sleep 0.05; left=$(ma
 for _ in 1 2 3 4 5; do kill -s KILL -- "-$group" $left; [ -n "$left" ] || break; left=$(marked); done
 `;
 
-function ended(child: ChildProcess): Promise<void> {
-  return new Promise((resolve) => child.once('close', () => resolve()).once('error', () => resolve()));
+function ended(source: ChildProcess | Readable): Promise<void> {
+  return new Promise((resolve) => source.once('close', () => resolve()).once('error', () => resolve()));
 }
 
 /** Arranges for the tree under `child` to end with the server, and returns a way to end it sooner. */
@@ -38,7 +41,7 @@ function guardTree(child: ChildProcess, id: string): () => Promise<void> {
   const reaper = spawn('/bin/sh', ['-c', REAPER, 'handrail-reaper', pid, id], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}`, LC_ALL: 'C' },
+    env: SYSTEM_ENVIRONMENT,
   });
   const done = ended(reaper);
   return () => {
@@ -68,8 +71,9 @@ export class Job {
   /** The shell has exited; what it started in the background may live on. */
   readonly exited: Promise<void>;
   /** The shell has exited, and nothing holds its output open any more. */
-  readonly closed: Promise<void>;
+  readonly closed: Promise<unknown>;
   private readonly child: ChildProcess;
+  private readonly streams: Readable[];
   private readonly endTree: () => Promise<void>;
   private ending: Promise<void> | undefined;
   private startError: Error | undefined;
@@ -78,16 +82,19 @@ export class Job {
     const id = randomBytes(8).toString('hex');
     // One stream for both keeps the lines in the order they were written.
     const args = WINDOWS ? ['/d', '/s', '/c', `"${command}"`] : ['-c', `exec 2>&1; ${command}`];
+    const pipe = openPipe(id);
     this.child = spawn(shell(), args, {
       cwd,
       env: { ...env, PWD: cwd, [`HANDRAIL_JOB_${id}`]: '1' },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: ['ignore', pipe?.writer ?? 'pipe', pipe?.writer ?? 'pipe'],
       detached: !WINDOWS,
       windowsHide: true,
       windowsVerbatimArguments: true,
     });
+    if (pipe) closeSync(pipe.writer);
+    this.streams = [pipe?.reader, this.child.stdout, this.child.stderr].flatMap((stream) => stream ?? []);
     this.endTree = guardTree(this.child, id);
-    this.closed = ended(this.child);
+    this.closed = Promise.all([this.child, ...this.streams].map(ended));
     this.exited = new Promise((resolve) => {
       this.child.once('exit', () => resolve());
       this.child.once('error', (error) => {
@@ -95,8 +102,8 @@ export class Job {
         resolve();
       });
     });
-    for (const stream of [this.child.stdout, this.child.stderr]) {
-      stream?.setEncoding('utf8').on('data', (chunk: string) => this.output.add(chunk));
+    for (const stream of this.streams) {
+      stream.setEncoding('utf8').on('data', (chunk: string) => this.output.add(chunk));
     }
   }
 
@@ -110,8 +117,7 @@ export class Job {
   end(): Promise<void> {
     this.ending ??= this.endTree().then(async () => {
       await settles(this.closed, 1000);
-      this.child.stdout?.destroy();
-      this.child.stderr?.destroy();
+      for (const stream of this.streams) stream.destroy();
     });
     return this.ending;
   }

@@ -1,9 +1,13 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { storeFolder } from '../../base/folders.ts';
 import type { Run } from '../../base/run.ts';
 
 export const WINDOWS: boolean = process.platform === 'win32';
+
+/** For the system's own small programs. */
+export const SYSTEM_ENVIRONMENT: NodeJS.ProcessEnv = { PATH: `/usr/bin:/bin:${process.env.PATH}`, LC_ALL: 'C' };
 
 /** Where `PATH` has the program. Relative entries are skipped: they would find the repository's own files. */
 export function findProgram(name: string): string | undefined {
@@ -15,6 +19,14 @@ export function findProgram(name: string): string | undefined {
 /** Not the user's login shell: the approval rules read bash, and models write it. */
 export function shell(): string {
   return WINDOWS ? (process.env.ComSpec ?? 'cmd.exe') : (findProgram('bash') ?? '/bin/sh');
+}
+
+/** What the shell says against `script`: nothing if it is sound, undefined if it cannot tell. `-n` runs none of it. */
+export function shellComplaint(script: string): string | undefined {
+  if (WINDOWS) return undefined;
+  const { status, stderr } = spawnSync(shell(), ['-n'], { input: script, encoding: 'utf8', env: {}, timeout: 2000 });
+  if (status === null) return undefined;
+  return status === 0 ? '' : stderr.replace(/^\S+: (?:line )?\d+: /gm, '');
 }
 
 /** `word` as one argument that the shell leaves alone. */

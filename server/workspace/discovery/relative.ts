@@ -1,9 +1,16 @@
 import { isAbsolute, relative, sep } from 'node:path';
 
+/** The names that lead from `root` to `absolute`, or undefined if it lies outside. */
+export function namesWithin(root: string, absolute: string): string[] | undefined {
+  const path = relative(root, absolute);
+  const names = path.split(sep).filter(Boolean);
+  return names[0] === '..' || isAbsolute(path) ? undefined : names;
+}
+
 /** `absolute` as a workspace path, or undefined if it lies outside. */
 export function relativeTo(root: string, absolute: string): string | undefined {
-  const path = relative(root, absolute).replaceAll(sep, '/');
-  return path === '..' || path.startsWith('../') || isAbsolute(path) ? undefined : path || '.';
+  const names = namesWithin(root, absolute);
+  return names && (names.join('/') || '.');
 }
 
 /** `a` and `a/b` for `a/b/c`. */

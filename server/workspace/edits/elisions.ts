@@ -1,15 +1,16 @@
 import { type Definition, flatten, type Outline, outline } from './definitions.ts';
 import { filledLines } from './indentation.ts';
 
-const COMMENT = /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--|;+)(.*)|^([*[(<%]?\s*(?:\.\.\.|…)\s.*|[[(<][a-z .…]+[\])>])$/i;
+const COMMENT =
+  /(?:^|\s)(?:\/\/+|#+|\{?\/\*+|<!--|--|;+)(.*)|^((?:"{3}|'{3}|[*[(<%])?\s*(?:\.\.\.|…)\s.*|[[(<][a-z .…]+[\])>])$/i;
 const ELLIPSIS = /^\W*(?:\.\.\.|…)|(?:\.\.\.|…)\W*$/;
 const PARTS =
   'code|file|class|module|functions?|methods?|helpers?|imports?|implementations?|logic|lines|contents?|tests|cases|' +
-  'routes|handlers|definitions|fields|properties|rules|styles|sections?|config\\w*|settings|entries|document|body';
+  'routes|handlers|definitions|fields|properties|rules|styles|sections?|config\\w*|settings|entries|document|body|page|script|program|component';
 const STAND_IN = new RegExp(
   [
-    `^\\W*(?:(?:keep|leave|insert|the|all|your) ){0,3}(?:rest|remainder|remaining|existing|other|previous|original|unchanged)\\b(?: \\w+){0,3} (?:${PARTS})(?:\\W*$| (?:here|go|remain|stay|unchanged|omitted|follow|as |are |is ))`,
-    `\\b(?:${PARTS}|rest|everything else)\\b(?: \\w+){0,2} \\(?(?:unchanged|the same|as before|omitted|truncated)\\W*$`,
+    `^\\W*(?:(?:keep|leave|insert|the|all|your) ){0,3}(?:rest|remainder|remaining|existing|other|previous|original|unchanged)\\b(?: \\w+){0,3} (?:${PARTS})(?:\\W*$| (?:here|go|remain|stay|unchanged|omitted|follow|continue|as |are |is ))`,
+    `\\b(?:${PARTS}|rest|everything else)\\b(?: [\\w-]+){0,2} \\(?(?:unchanged|the same|as before|as above|as is|omitted|truncated)\\W*$`,
     '^\\W*(?:(?:the )?same as (?:before|above)|as before|unchanged|no changes?(?: here| below| needed)?|and so on|etc|snip)\\W*$',
     '^\\W*(?:the )?(?:rest|remainder|remaining|existing|other|previous|original)\\b.* \\(?(?:unchanged|the same|as before|as is|omitted|here)\\W*$',
     `\\b(?:keep|leave) (?:the |all |your )?(?:existing|rest|remaining|other)(?: \\w+){0,2} (?:${PARTS})\\W*$`,
@@ -17,7 +18,7 @@ const STAND_IN = new RegExp(
   ].join('|'),
   'i',
 );
-const HINT = /\b(?:rest|remain\w*|existing|others?|previous|original|unchanged|same|before|omitted|more)\b/i;
+const HINT = /\b(?:rest|remain\w*|existing|others?|previous|original|unchanged|same|before|omitted)\b|^\W*more\b/i;
 
 /** `sure` needs no other evidence; `likely` counts when lines were lost as well. */
 function standIn(path: string, line: string): 'sure' | 'likely' | undefined {
@@ -41,6 +42,8 @@ export function elision(path: string, before: string, after: string): string | u
   const [known, kept] = [new Set(old.map((line) => line.trim())), new Set(now.map((line) => line.trim()))];
   const lost = old.filter((line) => !kept.has(line.trim())).length;
   const shrank = lost >= 2 && now.length < old.length;
+  // A code sample in a document may well leave things out.
+  if (lost === 0 && /\.(?:mdx?|rst|adoc)$/i.test(path)) return undefined;
   return now.find((line) => {
     const kind = known.has(line.trim()) ? undefined : standIn(path, line);
     return kind === 'sure' || (kind === 'likely' && shrank);

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
 import type { ChangeOptions, Files, TextFile } from '../files.ts';
-import { unseenInstructions } from '../instructions.ts';
+import { owedInstructions } from '../instructions.ts';
 import { showFile } from '../show.ts';
 
 /** Keeps the model from changing what it has not seen as it now stands. */
@@ -23,7 +23,7 @@ export class Freshness {
   /** A refusal shows all that is missing, so that the next try can succeed. */
   async require(path: string, file: TextFile | undefined, options: ChangeOptions): Promise<void> {
     const problem = this.problem(path, file, options.rewrite);
-    const rules = await unseenInstructions(this.run, this.read, path);
+    const rules = await owedInstructions(this.run, this.read, path);
     if (!problem && !rules) return;
     const budget = options.budget ?? this.run.settings.contextTokens / 2;
     const view = problem && file ? showFile(file, { budget }) : undefined;

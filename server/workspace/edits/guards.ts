@@ -72,7 +72,8 @@ export async function checkContent(run: Run, read: Files['read'], change: Propos
   if (weakened) refuse(run, 'weakened-tests', `Refused: ${weakened}`, 'Fix the code instead');
   if (before !== null && after !== null && change.rewrite) {
     const lost = await droppedExport(run, read, { path, before, after });
-    if (lost) refuse(run, 'dropped-export', `That drops ${lost.name}, which ${lost.importer} imports`, 'Keep it');
+    const next = 'Keep it, or change that file first';
+    if (lost) refuse(run, 'dropped-export', `That drops ${lost.name}, which ${lost.importer} imports`, next);
   }
   return warning;
 }

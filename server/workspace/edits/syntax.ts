@@ -1,6 +1,8 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import type { Node } from 'web-tree-sitter';
+import { shellComplaint } from '../commands/shell.ts';
 import { type Grammar, grammarFor, withTree } from '../grammars.ts';
+import { compiles, earlyError, pythonSlip, withoutGaps } from './grammar-gaps.ts';
 
 export interface SyntaxProblem {
   /** From 1. */
@@ -11,9 +13,6 @@ export interface SyntaxProblem {
   doubtful?: boolean;
 }
 
-/** Ordinary names in C, which is parsed as C++. */
-const CPP_KEYWORDS =
-  /\b(?:new|delete|class|this|template|typename|namespace|operator|private|protected|public|friend|virtual|try|catch|throw|using|explicit|export|mutable|concept|requires)\b/g;
 /** A macro can stand for any syntax. */
 const MACRO = /^\s*#|\b(?!NULL\b)[A-Z][A-Z_\d]{2,}(?: ?\(| +\w)|\b_[A-Z_]|\bva_arg\b|for_?each|\]\s*=|\.\.\./;
 const JSON_WITH_COMMENTS = /\.jsonc$|(?:^|\/)(?:[tj]sconfig[^/]*|\.[^/]+|\.(?:vscode|devcontainer)\/[^/]+)\.json$/i;
@@ -29,32 +28,19 @@ function firstError(root: Node): Node {
   return node;
 }
 
-/** The grammar lets an empty block and a stray indent pass, and Python does not. */
-function badIndentation(root: Node, lines: string[]): number | undefined {
-  for (const block of [root, ...root.descendantsOfType('block')]) {
-    const statements = block?.namedChildren.filter((child) => child && !child.isExtra) ?? [];
-    if (block && block !== root && statements.length === 0) return block.startPosition.row + 1;
-    const starts = statements
-      .flatMap((statement) => statement?.startPosition ?? [])
-      .filter(({ row, column }) => lines[row]?.slice(0, column).trim() === '');
-    const odd = starts.find(({ column }) => column !== (block === root ? 0 : starts[0]?.column));
-    if (odd) return odd.row + 1;
-  }
-  return undefined;
-}
-
 function isBalanced(text: string): boolean {
   return ['{}', '()'].every(([open = '', close = '']) => text.split(open).length === text.split(close).length);
 }
 
 function treeError(grammar: Grammar, path: string, text: string): Promise<SyntaxProblem | undefined> {
-  const source = /\.c$/i.test(path) ? text.replace(CPP_KEYWORDS, '$&_') : text;
-  return withTree(grammar, source, (root) => {
+  return withTree(grammar, withoutGaps(grammar, path, text), (root) => {
     const lines = text.split('\n');
     if (!root.hasError) {
-      const line = grammar === 'python' ? badIndentation(root, lines) : undefined;
-      return line ? { line, expected: 'other indentation' } : undefined;
+      if (grammar === 'python') return pythonSlip(root, lines);
+      return grammar === 'javascript' ? earlyError(text) : undefined;
     }
+    // The language's own parser has the last word.
+    if (grammar === 'bash' ? shellComplaint(text) === '' : grammar === 'javascript' && compiles(text)) return undefined;
     const node = firstError(root);
     const { row } = node.startPosition;
     const gap = grammar === 'css' || (grammar === 'cpp' && MACRO.test(lines[row] ?? ''));

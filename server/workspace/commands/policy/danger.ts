@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { normalize } from 'node:path';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, normalize } from 'node:path';
 import { makeRecipe, readMakefile, readScripts, readSmall } from '../../checks/project.ts';
+import { namesWithin } from '../../discovery/relative.ts';
 import { parseScript } from '../syntax/parse.ts';
 import { afterOptions, operands, programOf, type Simple, simple, UNKNOWN } from '../syntax/script.ts';
 import { inlineScript, packageScript, SHELL, wrapped } from '../syntax/wrappers.ts';
@@ -16,11 +17,13 @@ import {
   xargsCommand,
 } from './effects.ts';
 import { gitDanger, gitScript } from './git.ts';
-import { holdsData, namesWithin, placesOf } from './places.ts';
+import { holdsData, placesOf } from './places.ts';
 
 const MAX_DEPTH = 12;
 const MAX_FOLDERS = 32;
 const INTERPRETER = /^(?:node|python[\d.]*|ruby|perl|php)$/;
+/** These lead to the command's own streams, although from here they lead to the server's. */
+const STREAM = /^\/(?:dev\/std(?:out|err)|(?:dev|proc\/self)\/fd\/\d)$/;
 
 class Danger extends Error {}
 
@@ -156,8 +159,11 @@ class Judge {
     for (const word of [...deletes, ...prunes]) {
       for (const place of this.places(word)) this.removal(place, deletes.includes(word));
     }
+    // A project's script may keep its log in the temporary folder, and must be able to run twice.
+    const isScratch = (word: string): boolean => !this.strict && ['/tmp', tmpdir()].includes(dirname(word));
+    const files = overwrites.filter((word) => !STREAM.test(word) && !isScratch(word));
     // With the slash, a link in last place is followed, as a write follows it.
-    for (const place of overwrites.flatMap((word) => this.places(`${word}/`)).filter(holdsData)) {
+    for (const place of files.flatMap((word) => this.places(`${word}/`)).filter(holdsData)) {
       const names = namesWithin(this.root, place);
       if (!names || names.includes('.git')) throw new Danger(`it overwrites ${place}`);
     }

@@ -1,9 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { oneLine } from '../../../../shared/text.ts';
 import { messageOf, Refusal } from '../../../base/errors.ts';
 import type { Run } from '../../../base/run.ts';
 import type { Place } from '../../paths.ts';
-import { shell, WINDOWS } from '../shell.ts';
+import { shellComplaint } from '../shell.ts';
 import { parseScript } from '../syntax/parse.ts';
 import { isListed, storeCommand, storedCommands } from './allowed.ts';
 import { dangerOf } from './danger.ts';
@@ -18,11 +17,11 @@ export async function isPreapproved(run: Run, command: string): Promise<boolean>
   return (run.settings.commands === 'auto' || (await listed(run, command))) && !(await dangerOf(command, run.root));
 }
 
-/** A typing slip is the model's to mend, and no question for the user. `-n` reads the command and runs nothing. */
+/** A typing slip is the model's to mend, and no question for the user. */
 async function refuseBadSyntax(command: string): Promise<void> {
-  if (WINDOWS || (await parseScript(command)).shape !== 'broken') return;
-  const { status, stderr } = spawnSync(shell(), ['-n'], { input: command, encoding: 'utf8', env: {}, timeout: 2000 });
-  if (status) throw new Refusal(`Not run: ${oneLine(stderr.replace(/^\S+: (?:line )?\d+: /gm, ''))}. Fix the syntax.`);
+  if ((await parseScript(command)).shape !== 'broken') return;
+  const complaint = shellComplaint(command);
+  if (complaint) throw new Refusal(`Not run: ${oneLine(complaint)}. Fix the syntax.`);
 }
 
 /** Resolves when `command` may run in `cwd`, and throws when it may not. */

@@ -3,7 +3,8 @@ import { afterOptions, operands, UNKNOWN } from '../syntax/script.ts';
 const VALUED = ['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env', '--attr-source'];
 
 const LOOKS = `blame cat-file check-ignore count-objects describe diff diff-files diff-index diff-tree for-each-ref grep
-  help log ls-files ls-tree merge-base name-rev rev-list rev-parse shortlog show show-ref status version`.split(/\s+/);
+  help log ls-files ls-tree merge-base name-rev rev-list rev-parse shortlog show show-branch show-ref status var
+  version whatchanged`.split(/\s+/);
 
 const CHANGES = `add am apply archive bisect branch bundle checkout cherry cherry-pick clean clone commit config fetch
   format-patch fsck gc hash-object init lfs ls-remote merge mv notes pull range-diff rebase reflog remote reset restore

@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, parse, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, parse } from 'node:path';
 import { WINDOWS } from '../shell.ts';
 import { UNKNOWN } from '../syntax/script.ts';
 
@@ -47,13 +47,6 @@ export function placesOf(word: string, folders: readonly string[]): string[] {
     if (places.length > MAX_PLACES) return [UNKNOWN];
   }
   return [...new Set(places)];
-}
-
-/** The names that lead from `root` to `place`, or undefined when it is outside. */
-export function namesWithin(root: string, place: string): string[] | undefined {
-  const path = relative(root, place);
-  const names = path.split(sep).filter(Boolean);
-  return names[0] === '..' || isAbsolute(path) ? undefined : names;
 }
 
 /** A regular file or a disk, whose content a write would destroy. */
