@@ -49,7 +49,8 @@ export class BlockEdits {
     if (!current && !target.titled && (draft || this.run.asks.fixCheck)) return undefined;
     const body = current ? keepSpacing(current.text, target.body, this.run.request) : target.body;
     const content = current ? await this.merged(current, { ...target, body }) : body;
-    if (content === undefined) return target.titled ? [this.fragment(path, (current?.text.length ?? 0) > LONG_FILE)] : undefined;
+    if (content === undefined)
+      return target.titled ? [this.fragment(path, (current?.text.length ?? 0) > LONG_FILE)] : undefined;
     // Code quoted as it was, before or after its fix, takes nothing back.
     if (draft && content !== file?.text) draft.args.content = content;
     if (draft) return [];
@@ -67,7 +68,11 @@ export class BlockEdits {
 
   private fragment(path: string, long: boolean): Action {
     const remedy = long ? `whole functions, or a block like:\n${REPLACEMENT_FORM}` : 'the whole file.';
-    return { name: 'write_file', args: { path }, refusal: `Nothing changed: that is only part of ${path}. Write ${remedy}` };
+    return {
+      name: 'write_file',
+      args: { path },
+      refusal: `Nothing changed: that is only part of ${path}. Write ${remedy}`,
+    };
   }
 
   /** The one file that the model has seen whose definitions the block redefines. */

@@ -57,7 +57,10 @@ describe('handrail run', () => {
     child.kill('SIGINT');
     const { code, stdout } = await finished;
     expect(code).toBe(130);
-    expect(JSON.parse(stdout.trim().split('\n').at(-1))).toMatchObject({ status: 'cancelled', changedFiles: ['calc.js'] });
+    expect(JSON.parse(stdout.trim().split('\n').at(-1))).toMatchObject({
+      status: 'cancelled',
+      changedFiles: ['calc.js'],
+    });
     await vi.waitUntil(() => server.aborted.includes(1), { timeout: 60_000 });
   });
 
