@@ -17,6 +17,14 @@ function checkSentence({ workingSet: { currentCheck, checks, changed }, settings
   return 'No check ran after the last change.';
 }
 
+function changeSentence({ workingSet: { changed } }: Scope): string {
+  const sentence = (verb: string, deleted: boolean): string[] => {
+    const paths = [...changed].flatMap(([path, kind]) => ((kind === 'deleted') === deleted ? [path] : []));
+    return paths.length > 0 ? [`${verb} ${listed(paths)}.`] : [];
+  };
+  return [...sentence('Changed', false), ...sentence('Deleted', true)].join(' ');
+}
+
 function remedy({ kind, danger }: Question): string {
   if (kind === 'download') return 'Start Ollama, or run "handrail models pull" first.';
   return danger ? 'Run it in a terminal to be asked.' : 'Run it in a terminal to be asked, or see --yes and --allow.';
@@ -33,7 +41,7 @@ export function summarise(scope: Scope, exit: Exit): string {
     titles.length > 0 && `Not approved: ${listed(titles)}.`,
     !scope.attended && denied[0] && remedy(denied[0].question),
     exit.status !== 'done' && exit.why,
-    changed.size > 0 ? `Changed ${listed([...changed.keys()])}.` : unchanged,
+    changeSentence(scope) || unchanged,
     exit.status !== 'failed' && checkSentence(scope, exit),
     exit.status === 'done' && exit.why,
     commandChanges.size > 0 && `Undo does not cover what commands changed: ${listed([...commandChanges])}.`,

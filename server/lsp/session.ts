@@ -12,6 +12,7 @@ import {
 import { type Method, PROTOCOL_VERSION } from '../../shared/methods.ts';
 import { Service } from '../agent/service.ts';
 import { messageOf } from '../base/errors.ts';
+import { isRecord } from '../base/json.ts';
 import { VERSION } from '../base/version.ts';
 import { Approvals } from './approvals.ts';
 import { Client } from './client.ts';
@@ -28,10 +29,6 @@ const realFolders = (given: readonly string[]): string[] => given.map((folder) =
 
 function firstRoots({ workspaceFolders, rootUri, rootPath }: InitializeParams): string[] {
   return realFolders(workspaceFolders?.length ? uris(workspaceFolders) : [rootUri || rootPath || process.cwd()]);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** The settings in what a client sent, which may keep them under `handrail`. */

@@ -205,7 +205,10 @@ describe('freshness', () => {
   });
 
   test.skipIf(process.platform === 'win32')('the path is judged again after approval', async () => {
-    const approve = async () => symlinkSync(p.home, p.path('out'));
+    const approve = async () => {
+      symlinkSync(p.home, p.path('out'));
+      return { always: false };
+    };
     const { p, write } = await seen({}, { approve });
     await expect(write('out/a.txt', 'a')).rejects.toThrow('symlink');
     expect(p.exists('../home/a.txt')).toBe(false);

@@ -82,11 +82,11 @@ test('with nothing named, a capable model gets only the map', async () => {
 });
 
 test.each([
-  ['Make the tests pass', 'at TestContext.<anonymous> (calc.test.js:5:26)', ['calc.test.js', 'calc.js']],
+  ['Make the tests pass', 'at TestContext.<anonymous> (calc.test.js:5:26)', ['calc.js']],
   ['Make calc.test.js pass', undefined, ['calc.test.js', 'calc.js']],
   ['mul is off', undefined, ['calc.js']],
   ['Fix `mul`', undefined, ['calc.js']],
-  ['Fix the bug', undefined, ['calc.test.js', 'calc.js']],
+  ['Fix the bug', undefined, ['calc.js']],
 ])('a tiny model gets the source last for %j', async (request, failure, expected) => {
   expect((await opening(CALC, request, { failure, tiny: true })).files).toEqual(expected);
 });
@@ -98,8 +98,8 @@ test('rules come first, then the map, then files with the likeliest last', async
   expect(text.match(/ROOT|INNER|OTHER|Files:|a - b/g)).toEqual(['ROOT', 'INNER', 'Files:', 'a - b']);
 });
 
-test('only AGENTS.md survives the switches, and its clipping is announced', async () => {
-  const settings = { disable: ['opening-files', 'project-map'] };
+test('only AGENTS.md survives the switches, and one that can never fit is announced', async () => {
+  const settings = { disable: ['opening-files', 'project-map'], contextTokens: 4096 };
   const { text, notices } = await opening({ ...CALC, 'AGENTS.md': rows(900) }, 'Fix calc.js', {
     settings,
     budget: 1000,

@@ -1,6 +1,6 @@
 import type { Event, EventOf, Result, StepEvent } from '../../../shared/events.ts';
 import { stepLine } from '../../../shared/steps.ts';
-import { oneLine, plain } from '../../../shared/text.ts';
+import { fenced, oneLine, plain } from '../../../shared/text.ts';
 import { approvalLines, resultHeading } from '../wording.ts';
 
 const BRIEF_STEPS = 5;
@@ -9,11 +9,8 @@ const BRIEF_LINES = 10;
 const FULL_LINES = 2000;
 const DETAILED_STEPS = 10;
 
-function fenced(lines: readonly string[], language: string): string {
-  const text = lines.join('\n');
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
+function block(lines: readonly string[], language: string): string {
+  return fenced(lines.join('\n'), language);
 }
 
 function clipped(text: string, max: number): string[] {
@@ -66,9 +63,9 @@ export class Trace {
         break;
       case 'step':
         this.entries.set(event.id, event);
-        if (event.diff) this.details.set(event.id, fenced(clipped(event.diff, FULL_LINES), 'diff'));
+        if (event.diff) this.details.set(event.id, block(clipped(event.diff, FULL_LINES), 'diff'));
         else if (event.output && event.state === 'failed') {
-          this.details.set(event.id, fenced([oneLine(event.target), ...clipped(event.output, FULL_LINES)], 'text'));
+          this.details.set(event.id, block([oneLine(event.target), ...clipped(event.output, FULL_LINES)], 'text'));
         }
         this.settle();
         break;
@@ -117,9 +114,9 @@ export class Trace {
     const entries = [...this.entries.values()].map((entry) => entryLine(entry));
     const steps = [this.heading(), `> ${this.request}`, ...entries, ...this.checklist, this.activity];
     return [
-      approval && fenced(approvalLines(approval, FULL_LINES), approval.diff ? 'diff' : 'text'),
-      fenced(steps.filter(Boolean), 'text'),
-      result && fenced(clipped(result.summary, FULL_LINES), 'text'),
+      approval && block(approvalLines(approval, FULL_LINES), approval.diff ? 'diff' : 'text'),
+      block(steps.filter(Boolean), 'text'),
+      result && block(clipped(result.summary, FULL_LINES), 'text'),
       ...[...this.details.values()].slice(-DETAILED_STEPS),
     ]
       .filter(Boolean)
