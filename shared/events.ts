@@ -83,6 +83,8 @@ export const Seen = z.object({
 });
 export type Seen = z.infer<typeof Seen>;
 
+const Purpose = z.enum(['chat', 'step', 'review', 'guess']).describe('`guess` continues one line of code.');
+
 const envelope = { conversationId: z.string(), runId: z.string(), time: z.string().describe('ISO 8601.') };
 
 function event<T extends string, S extends z.ZodRawShape>(type: T, about: string, shape: S) {
@@ -145,7 +147,7 @@ export const Event = z.discriminatedUnion('type', [
     thinking: z.string().optional(),
   }),
   event('request', 'One model request ended.', {
-    purpose: z.enum(['chat', 'step', 'review']),
+    purpose: Purpose,
     model: z.string(),
     end: z.string().describe('`stop`, or why the reply ended otherwise.'),
     calls: z.int(),
@@ -189,7 +191,7 @@ export const Event = z.discriminatedUnion('type', [
     clipped: z.boolean(),
   }),
   event('message', 'A message to or from the model, as it was sent. Stored only.', {
-    purpose: z.enum(['chat', 'step', 'review']),
+    purpose: Purpose,
     ...Message.shape,
   }),
   Result,

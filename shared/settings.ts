@@ -22,6 +22,7 @@ export const Mechanism = z.enum([
   'early-finish',
   'cut-chatter',
   'fresh-attempt',
+  'line-repair',
   'rewrite',
   'warm-up',
 ]);

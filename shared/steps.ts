@@ -41,6 +41,7 @@ const WORDINGS = new Map<string, Wording>([
   ['checklist', () => ['Planning', 'the work']],
   ['check', (args) => ['Checking with', args.command]],
   ['review', (args) => ['Reviewing', args.paths]],
+  ['line_repair', (args) => ['Trying one-line changes in', args.path]],
   ['restart', (args) => ['Starting over on', args.paths]],
 ]);
 

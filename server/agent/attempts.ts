@@ -1,5 +1,6 @@
 import { rewritePrompt } from '../dialects/rewrite.ts';
 import type { Checker } from './checker.ts';
+import { repairLine } from './line-repair.ts';
 import type { Next } from './loop.ts';
 import type { Session } from './session.ts';
 import { traced } from './steps.ts';
@@ -11,6 +12,7 @@ const WHY = 'the repair was going nowhere';
  * to work than a repair, and from a cached prompt it costs no reading.
  */
 export class Attempts {
+  private searched = false;
   /** The model has been told how its latest attempt failed. */
   private told = false;
   private rewrite: Promise<string | undefined> | undefined;
@@ -20,13 +22,23 @@ export class Attempts {
     private readonly checker: Checker,
   ) {}
 
+  /** After the first attempt that failed: whether a one-line change to the original passes the check. */
+  async search(): Promise<boolean> {
+    const { scope } = this.session;
+    const { before } = this.checker;
+    if (this.searched || !before || !scope.enabled('line-repair') || scope.denials.length > 0) return false;
+    this.searched = true;
+    return this.canPutBack() && repairLine(this.session, before);
+  }
+
   /** After an attempt that failed: where to start again, or undefined to let the model repair it. */
   async next(edited: boolean): Promise<Next | undefined> {
     const { scope, bench } = this.session;
     if (!scope.enabled('fresh-attempt') || scope.denials.length > 0 || !this.canPutBack()) return undefined;
-    if (scope.enabled('rewrite')) this.rewrite ??= rewritePrompt(scope, bench.files, this.checker.before);
+    if (scope.enabled('rewrite')) this.rewrite ??= rewritePrompt(scope, bench.files, this.checker.before?.text ?? '');
     const restart = await this.rewrite;
-    this.told = edited && !restart && !this.told;
+    // A failure that it has seen already would only bring the same reply.
+    this.told = edited && !restart && !this.told && this.checker.failsOtherwise;
     if (this.told || !(await this.putBack())) return undefined;
     scope.guard(restart ? 'rewrite' : 'fresh-attempt', WHY);
     return { restart };

@@ -2,14 +2,26 @@ import { paragraphs } from '../../shared/text.ts';
 import type { Session } from './session.ts';
 import { type Step, traced } from './steps.ts';
 
+/** The check, before any change. */
+export interface Baseline {
+  command: string;
+  text: string;
+  signature: string;
+  ms: number;
+}
+
 /** Runs the project's check for the model, so that it spends no round on that. */
 export class Checker {
   /** The user declined the check. It is not asked for again. */
   denied = false;
-  /** What the check said before any change. */
-  before = '';
+  before: Baseline | undefined;
+  private latest = { signature: '', ms: 0 };
 
   constructor(private readonly session: Session) {}
+
+  get failsOtherwise(): boolean {
+    return this.latest.signature !== this.before?.signature;
+  }
 
   /** What the model should read of it; empty if there is no check, or the user has declined it. */
   async run(why: string): Promise<string> {
@@ -26,8 +38,8 @@ export class Checker {
     const command = await bench.commands.findCheck();
     if (command === undefined || !(scope.attended || (await bench.commands.preapproved(command)))) return undefined;
     const step = await this.execute(command, 'to see where things stand');
-    if (step.state === 'failed' || step.state === 'ok') this.before = textOf(step);
-    return this.before || undefined;
+    if (step.state === 'failed' || step.state === 'ok') this.before = { command, text: textOf(step), ...this.latest };
+    return this.before?.text;
   }
 
   private execute(command: string, why: string): Promise<Step> {
@@ -37,7 +49,8 @@ export class Checker {
       scope,
       { name: 'check', args: { command, why } },
       async () => {
-        const { text, output, outcome, signature, verdict } = await bench.commands.execute(command, { budget });
+        const { text, output, outcome, signature, verdict, ms } = await bench.commands.execute(command, { budget });
+        this.latest = { signature, ms };
         const failed = verdict !== 'passed';
         return { parts: [{ text, facts: failed ? signature : undefined }], outcome, output, failed };
       },

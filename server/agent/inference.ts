@@ -1,5 +1,6 @@
 import type { EventOf } from '../../shared/events.ts';
 import { count, duration } from '../../shared/text.ts';
+import { Failure } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import { ProseStream } from '../dialects/text-calls/stream.ts';
 import { splitThinking } from '../dialects/text-calls/thinking.ts';
@@ -13,6 +14,9 @@ export interface Inference extends Omit<ChatRequest, 'signal' | 'onProgress' | '
   purpose: Purpose;
   enough?(text: string): boolean;
 }
+
+/** How much longer than the line in the file a guess at it may be. */
+const SPARE_TOKENS = 10;
 
 const PHASES: Readonly<Record<Phase, string>> = {
   loading: 'Loading the model',
@@ -68,5 +72,37 @@ export async function infer(run: Run, model: Model, { purpose, enough, ...reques
     return { ...reply, text, thinking: reply.thinking + thinking };
   } finally {
     clearInterval(ticker);
+  }
+}
+
+/** Lets the model finish the last line of `code`, which had `length` more characters. Undefined if the server cannot. */
+export async function continueLine(
+  run: Run,
+  model: Model,
+  code: string,
+  length: number,
+  doing: string,
+): Promise<string | undefined> {
+  const purpose = 'guess';
+  run.emit({ type: 'activity', phase: 'writing', text: doing, elapsedMs: 0 });
+  run.emit({ type: 'message', purpose, role: 'user', content: code });
+  try {
+    const { text, end, usage } = await model.chat({
+      messages: [{ role: 'user', content: code }],
+      raw: true,
+      tools: [],
+      maxTokens: SPARE_TOKENS + Math.ceil(length / 2.5),
+      temperature: 0,
+      think: false,
+      signal: run.signal,
+      onProgress() {},
+    });
+    run.emit({ type: 'request', purpose, model: model.info.name, end, calls: 0, ...usage });
+    run.emit({ type: 'message', purpose, role: 'assistant', content: text });
+    return end === 'timeout' ? undefined : text;
+  } catch (error) {
+    // If the server itself is gone, the next request says so.
+    if (error instanceof Failure && !run.signal.aborted) return undefined;
+    throw error;
   }
 }

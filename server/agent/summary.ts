@@ -32,7 +32,7 @@ function remedy({ kind, danger }: Question): string {
 
 /** What the evidence shows. The model's words appear only as an answer or a question, never as the verdict. */
 export function summarise(scope: Scope, exit: Exit): string {
-  const { changed, commandChanges } = scope.workingSet;
+  const { commandChanges } = scope.workingSet;
   const denied = exit.status === 'blocked' ? scope.denials : [];
   const titles = [...new Set(denied.map(({ question }) => oneLine(question.command ?? question.title, 200)))];
   const unchanged = exit.status === 'incomplete' || titles.length > 0 ? 'No file changed.' : '';

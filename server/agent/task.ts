@@ -11,6 +11,7 @@ import type { Step } from './steps.ts';
 
 /** Rounds that try a change again and leave the check failing, before a run is given up. */
 const PATIENCE = { tiny: 6, other: 16 };
+const GUESSED = 'The change was found by trial, and only the check speaks for it. Read the diff.';
 
 /** Supervises a task: checks after edits, ticks the checklist, and ends the run when the evidence says so. */
 export class TaskSupervisor implements Supervisor {
@@ -19,6 +20,7 @@ export class TaskSupervisor implements Supervisor {
   private readonly attempted = new Set<unknown>();
   private written = '';
   private setbacks = 0;
+  private guessed = false;
   /** A tiny model's request was only to mend the check, which failed before any change. */
   private readonly repairing: () => boolean;
 
@@ -39,7 +41,13 @@ export class TaskSupervisor implements Supervisor {
     const set = scope.workingSet;
     const edited = steps.some((step) => step.diff !== undefined);
     const checks = edited && !set.currentCheck && scope.enabled('auto-check');
-    const output = checks ? await this.checker.run('') : '';
+    const writes = steps.filter(({ name }) => name === 'edit_file' || name === 'write_file');
+    let output = checks ? await this.checker.run('') : '';
+    const fails = set.changed.size === 0 || set.currentCheck?.verdict === 'failed';
+    if (writes.length > 0 && fails && this.repairing() && (await this.attempts.search())) {
+      this.guessed = true;
+      output = paragraphs('A one-line change was made for you.', await this.checker.run('to confirm it'));
+    }
     this.tick(steps);
 
     const passed = set.changed.size > 0 && set.currentCheck?.verdict === 'passed';
@@ -49,7 +57,6 @@ export class TaskSupervisor implements Supervisor {
       return typeof next === 'string' ? paragraphs(output, next) : next;
     }
 
-    const writes = steps.filter(({ name }) => name === 'edit_file' || name === 'write_file');
     const retried = writes.length > 0 && writes.every(({ args }) => this.attempted.has(args.path));
     for (const { args } of writes) this.attempted.add(args.path);
     if (passed || (edited && !set.currentCheck)) this.setbacks = 0;
@@ -67,6 +74,7 @@ export class TaskSupervisor implements Supervisor {
     this.tick([]);
     const next = await this.gate.judge(prose);
     this.tick([]);
+    if (this.guessed && typeof next !== 'string' && next.status === 'done') next.why = paragraphs(next.why, GUESSED);
     return typeof next === 'string' || this.steering.pending
       ? paragraphs(typeof next === 'string' && next, this.steering.take())
       : next;

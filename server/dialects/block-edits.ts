@@ -1,5 +1,6 @@
 import type { Run } from '../base/run.ts';
 import { readable } from '../context/readable.ts';
+import { questionsIn } from '../intent/question.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
 import { definedNames, outline } from '../workspace/edits/definitions.ts';
 import { mergeDefinitions } from '../workspace/edits/merge-definitions.ts';
@@ -37,6 +38,8 @@ export class BlockEdits {
     const known = [...this.run.workingSet.files.keys()];
     const named = namedTarget(block, above, known);
     if (/^<{5,9} ?SEARCH/m.test(block.body)) return this.replacements(block, named?.path ?? known.at(-1));
+    // Code in the answer to a question illustrates it.
+    if (!named?.titled && !this.run.asks.change && questionsIn(this.run.request)) return undefined;
     const target = named?.titled
       ? named
       : ((await this.inferred(block, known, named)) ?? named ?? this.requested(block));

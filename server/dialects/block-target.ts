@@ -55,7 +55,7 @@ export function namedTarget(block: Block, above: string, known: readonly string[
   if (title) return { path: full(title), titled: true, body: block.body };
   // A document's heading may be the name of the file that it is about.
   if (inside && suits(block, inside))
-    return { path: full(inside), titled: true, body: block.body.slice(first.length + 1) };
+    return { path: full(inside), titled: true, body: block.body.slice(first.length).replace(/^\n+/, '') };
 
   const mentioned = (above.slice(-400).match(ANYWHERE) ?? []).map(full).filter((path) => suits(block, path));
   const path = mentioned.findLast((name) => known.includes(name)) ?? mentioned.findLast((name) => grammarFor(name));

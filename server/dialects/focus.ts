@@ -16,9 +16,12 @@ export function focusOf({ workingSet, request, asks }: Run): string | undefined 
   const known = [...files.keys()];
   const source = [...known, ...changed.keys()].findLast((path) => files.has(path) && !isTestFile(path));
   if (asks.fixCheck) return source;
-  if (currentCheck?.verdict === 'failed') return [...changed.keys()].at(-1);
   const job = checklist.find((item) => !item.done)?.text ?? request;
   const named = namedFiles(job).map((name) => fullPath(name, known));
+  // A renaming breaks the check until it has reached every file.
+  const unrenamed = /\brename\b/i.test(job) && named.find((path) => files.has(path) && !changed.has(path));
+  if (unrenamed && changed.size > 0 && currentCheck?.verdict !== 'passed') return unrenamed;
+  if (currentCheck?.verdict === 'failed') return [...changed.keys()].at(-1);
   // Other files that a job names are more often there to be read than to be changed.
   if (changed.size > 0) return named.find((path) => !changed.has(path) && (job !== request || !files.has(path)));
   return named.find((path) => !files.has(path)) ?? named[0] ?? (known.length === 1 ? source : undefined);

@@ -25,9 +25,8 @@ function changeCue(run: Run): string {
     ? `Reply with ${known ? `the updated ${path}` : `${path} in a code block`}.`
     : "Reply with the file's name, then its code in a code block.";
   if (currentCheck?.verdict === 'failed') {
-    return known && run.asks.fixCheck
-      ? `The bug is in ${path}. Reply with the corrected code only.`
-      : `Correct that. ${write}`;
+    if (known && run.asks.fixCheck) return `The bug is in ${path}. Reply with the corrected code only.`;
+    return known && !changed.has(path) ? `Now make that change in ${path}. ${write}` : `Correct that. ${write}`;
   }
   const open = checklist.find((item) => !item.done);
   if (open) return `Now only this: ${open.text}\n${write}`;

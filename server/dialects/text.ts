@@ -1,6 +1,7 @@
-import { paragraphs } from '../../shared/text.ts';
+import { fenced, paragraphs } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
 import { SIGNATURES } from '../tools/registry.ts';
+import { outline } from '../workspace/edits/definitions.ts';
 import type { Files } from '../workspace/files.ts';
 import { BlockEdits } from './block-edits.ts';
 import { isShell, pathAlone } from './block-target.ts';
@@ -26,6 +27,7 @@ const VERBS = new Map<string, (target: string) => Action>([
 const CHATTER = 120;
 /** A block this short is often a preview of the code that follows. */
 const SNIPPET_LINES = 3;
+const MARKDOWN = /\.(md|markdown)$/i;
 
 function lineAction(line: string): Action | undefined {
   const [, verb = '', target = ''] = /^\s{0,8}([A-Z]{3,6}):? +(\S.*)$/.exec(line) ?? [];
@@ -42,12 +44,22 @@ function blockActions(block: Block, run: Run): Action[] | undefined {
   return [{ name: 'run_command', args: { command: block.body.replace(/^\$ /gm, '').trim() } }];
 }
 
+/** A reply that is nothing but new text for the file in question gets the fence that it lacks. */
+async function withFence(text: string, run: Run): Promise<string> {
+  const path = focusOf(run);
+  if (!path || !run.asks.change) return text;
+  if (MARKDOWN.test(path)) return /^# .*\n+[^`\n]/.test(text) ? fenced(text, 'markdown') : text;
+  if (text.includes('```')) return text;
+  const parts = await outline(path, text);
+  return parts?.parses && parts.definitions.some(({ kind }) => kind !== 'value') ? fenced(text) : text;
+}
+
 async function readActions(text: string, route: Route, run: Run, files: Files): Promise<Omit<Reading, 'message'>> {
   const edits = new BlockEdits(run, files);
   const actions: Action[] = [];
   let prose: string[] = [];
   let above = '';
-  for (const piece of splitBlocks(text)) {
+  for (const piece of splitBlocks(route === 'task' ? await withFence(text, run) : text)) {
     if (piece.kind === 'line') {
       const action = lineAction(piece.text);
       if (action) actions.push(action);
@@ -77,7 +89,7 @@ function hasSaidEnough(text: string, prompt: string, tiny: boolean, run: Run): b
   if (end < 0 || after > CHATTER * 2 || !(oneFile || run.asks.fixCheck)) return false;
   const block = splitBlocks(text).findLast((piece) => piece.kind === 'block');
   // In Markdown, only what follows a fence tells whether it closed the block.
-  if (!block?.closed || /\.(md|markdown)$/i.test(focusOf(run) ?? '')) return false;
+  if (!block?.closed || MARKDOWN.test(focusOf(run) ?? '')) return false;
   const isCode =
     block.body.split('\n').length > SNIPPET_LINES && !isShell(block) && !prompt.includes(block.body.trim());
   return after >= CHATTER || (oneFile && isCode && text.slice(end + 1).includes('\n'));

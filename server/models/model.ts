@@ -32,6 +32,8 @@ export interface ChatRequest {
   maxTokens: number;
   temperature: number;
   think: boolean;
+  /** The one message is plain text, which the model continues to the end of its line, with no chat template. */
+  raw?: boolean;
   /** On abort the request is ended at the server too, and `chat` rejects. */
   signal: AbortSignal;
   onProgress(progress: Progress): void;

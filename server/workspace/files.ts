@@ -38,6 +38,8 @@ export interface ChangeOptions {
   rewrite?: boolean;
   /** Characters that a refusal may spend on showing the file. */
   budget?: number;
+  /** It takes back a trial, which has to happen even in a run that was stopped. */
+  retracts?: boolean;
 }
 
 /** The new text, or `null` to delete the file. */
@@ -107,10 +109,10 @@ export class Files {
     const diff = await unifiedDiff(path, before, after);
     const texts = { before: before ?? undefined, after: after ?? undefined };
     const question = { kind: 'edit' as const, title: `${TITLES[kind]} ${path}`, path, diff, ...texts, always: true };
-    this.allApproved ||= (await run.approve(question)).always;
+    if (!options.retracts) this.allApproved ||= (await run.approve(question)).always;
     // An answer can take minutes, and anything may have changed meanwhile.
     await this.freshness.require(path, await this.read(path), options);
-    run.signal.throwIfAborted();
+    if (!options.retracts) run.signal.throwIfAborted();
     await this.write(place, state, rendered);
 
     this.originals.set(path, first);
@@ -118,6 +120,26 @@ export class Files {
     this.freshness.wrote(path, written);
     run.emit({ type: 'change', path, kind, by: 'edit', hash: written, reverted: after === original || undefined });
     return { path, kind, diff, line: firstChangedLine(before ?? '', after ?? ''), warning };
+  }
+
+  /** Gives `file` a new text, and takes it back unless `works`. Undefined if it was taken back, or refused for its content. */
+  async tryOut(file: TextFile, text: string, works: () => Promise<boolean>): Promise<Changed | undefined> {
+    const changed = await this.change(file.path, () => text).catch(async (error) => {
+      if (error instanceof Refusal && (await this.read(file.path))?.hash === file.hash) return undefined;
+      throw error;
+    });
+    let kept = false;
+    try {
+      kept = changed !== undefined && (await works());
+    } finally {
+      if (changed && !kept) await this.change(file.path, () => file.text, { retracts: true });
+    }
+    return kept ? changed : undefined;
+  }
+
+  /** Whether a change goes straight to the disk, and not through an editor's buffer. */
+  onDisk(path: string): boolean {
+    return snapshot(resolvePath(this.run.root, path), this.run.editor)?.version === undefined;
   }
 
   /** Resolves when every buffer that this run edited is on disk. */

@@ -65,7 +65,7 @@ export class Inference {
   /** Tool calls come out as text, in the model's own format. */
   async *generate(generation: Generation): AsyncGenerator<Piece> {
     const { signal, temperature } = generation;
-    const text = this.render(generation);
+    const text = generation.raw ? (generation.messages[0]?.content ?? '') : this.render(generation);
     const prompt = this.tokenize(text);
     const room = Math.min(generation.maxTokens, this.facts.contextTokens - prompt.length - 1);
     if (room < 1) return yield { end: 'overflow' };
@@ -85,7 +85,7 @@ export class Inference {
         else yield { phase: thinking ? 'thinking' : 'text', delta };
         sent = output.length;
       }
-      if (output.length >= room) break;
+      if (output.length >= room || (generation.raw && delta.includes('\n'))) break;
     }
     const usage = { promptTokens: prompt.length, outputTokens: output.length };
     yield { end: output.length >= room ? 'length' : 'stop', usage };

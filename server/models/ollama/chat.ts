@@ -1,4 +1,4 @@
-import type { ChatRequest, ChatResponse, Message as OllamaMessage, Tool } from 'ollama/browser';
+import type { ChatRequest, ChatResponse, Ollama, Message as OllamaMessage, Tool } from 'ollama/browser';
 import type { Message, Usage } from '../../../shared/events.ts';
 import type { Settings } from '../../../shared/settings.ts';
 import { codeOf, Failure, messageOf } from '../../base/errors.ts';
@@ -71,6 +71,16 @@ function* piecesOf(chunk: Partial<ChatResponse>, history: readonly Message[]): G
   if (chunk.done) yield { end: chunk.done_reason === 'length' ? 'length' : 'stop', usage: usageOf(chunk) };
 }
 
+async function* continuation(
+  client: Ollama,
+  { messages, options, ...body }: Body,
+): AsyncGenerator<Partial<ChatResponse>> {
+  const request = { ...body, prompt: messages?.[0]?.content ?? '', raw: true, options: { ...options, stop: ['\n'] } };
+  for await (const { response, ...chunk } of await client.generate(request)) {
+    yield { ...chunk, message: { role: 'assistant', content: response ?? '' } };
+  }
+}
+
 export async function* generate(
   server: Server,
   info: ModelInfo,
@@ -78,7 +88,8 @@ export async function* generate(
   generation: Generation,
 ): AsyncGenerator<Piece> {
   try {
-    const stream = await clientFor(server, generation.signal).chat(bodyOf(info, settings, generation));
+    const [client, body] = [clientFor(server, generation.signal), bodyOf(info, settings, generation)];
+    const stream = generation.raw ? continuation(client, body) : await client.chat(body);
     for await (const chunk of stream) yield* piecesOf(chunk, generation.messages);
   } catch (error) {
     if (error instanceof Failure || generation.signal.aborted) throw error;

@@ -17,6 +17,8 @@ interface Chunk {
   error?: unknown;
   choices?: {
     delta?: { content?: string; reasoning_content?: string; reasoning?: string; tool_calls?: Fragment[] };
+    /** In place of `delta`, when plain text is continued. */
+    text?: string;
     finish_reason?: string | null;
   }[];
   usage?: { prompt_tokens?: number; completion_tokens?: number };
@@ -30,12 +32,12 @@ interface PartialCall {
   json: string;
 }
 
-function bodyOf(info: ModelInfo, { messages, tools, maxTokens, temperature, think }: Generation): string {
+function bodyOf(info: ModelInfo, { messages, tools, maxTokens, temperature, think, raw }: Generation): string {
   return JSON.stringify({
     model: info.name,
-    messages: openAiMessages(messages, JSON.stringify),
+    ...(raw ? { prompt: messages[0]?.content, stop: ['\n'] } : { messages: openAiMessages(messages, JSON.stringify) }),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
-    ...(info.thinking && { chat_template_kwargs: { enable_thinking: think } }),
+    ...(info.thinking && !raw && { chat_template_kwargs: { enable_thinking: think } }),
     max_tokens: maxTokens,
     temperature,
     stream: true,
@@ -88,7 +90,7 @@ function* finish(calls: PartialCall[], reason: string, usage: Partial<Usage>): G
 }
 
 export async function* generate(server: Server, info: ModelInfo, generation: Generation): AsyncGenerator<Piece> {
-  const url = `${server.address.url}/chat/completions`;
+  const url = `${server.address.url}/${generation.raw ? '' : 'chat/'}completions`;
   const response = await server.send(url, bodyOf(info, generation), generation.signal);
   const calls: PartialCall[] = [];
   const usage: Partial<Usage> = {};
@@ -99,7 +101,7 @@ export async function* generate(server: Server, info: ModelInfo, generation: Gen
     // Skipping it could drop text from the middle of a file.
     if (!chunk) return;
     if (chunk.error) throw server.rejection(wordingOf(chunk.error));
-    const { delta, finish_reason } = chunk.choices?.[0] ?? {};
+    const { text, delta = { content: text }, finish_reason } = chunk.choices?.[0] ?? {};
     const thinking = delta?.reasoning_content || delta?.reasoning;
     if (thinking) yield { phase: 'thinking', delta: thinking };
     if (delta?.content) yield { phase: 'text', delta: delta.content };

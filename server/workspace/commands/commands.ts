@@ -38,6 +38,8 @@ export interface Ran {
   signature: string;
   verdict?: Finding['verdict'];
   readOnly: boolean;
+  /** Without the wait for approval. */
+  ms: number;
 }
 
 interface Options {
@@ -90,6 +92,7 @@ export class Commands {
     this.downloads.refuseRepeat(script);
     await this.clear(prepared, readOnly);
     const seconds = Math.min(options.seconds ?? Infinity, run.settings.commandTimeout);
+    const started = Date.now();
     const facts = await this.observe(prepared, readOnly, seconds);
 
     const { exitCode, output, killed, finding } = facts;
@@ -115,6 +118,7 @@ export class Commands {
       signature: signatureOf(exitCode, `${outcome}\n${excerpt}`),
       verdict: finding?.verdict,
       readOnly,
+      ms: Date.now() - started,
     };
   }
 

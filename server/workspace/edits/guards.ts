@@ -73,7 +73,8 @@ export async function checkContent(run: Run, read: Files['read'], change: Propos
   if (before !== null && after !== null && change.rewrite) {
     const lost = await droppedExport(run, read, { path, before, after });
     const next = 'Keep it, or change that file first';
-    if (lost) refuse(run, 'dropped-export', `That drops ${lost.name}, which ${lost.importer} imports`, next);
+    const asked = lost && run.request.includes(lost.name) && /\brename\b/i.test(run.request);
+    if (lost && !asked) refuse(run, 'dropped-export', `That drops ${lost.name}, which ${lost.importer} imports`, next);
   }
   return warning;
 }
