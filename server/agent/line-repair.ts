@@ -77,10 +77,8 @@ class Search {
   async run(rows: readonly Row[]): Promise<ToolResult> {
     for (const row of rows) {
       const changed = await this.mend(row, rows);
-      if (changed) {
-        const result = changeResult(changed);
-        return { ...result, outcome: `${result.outcome} at line ${changed.line}, on try ${this.tried.size}` };
-      }
+      const line = row.index + 1;
+      if (changed) return { ...changeResult(changed), line, outcome: `line ${line}, on try ${this.tried.size}` };
     }
     return { parts: [], outcome: `none passed in ${count(this.tried.size, 'try', 'tries')}`, failed: true };
   }

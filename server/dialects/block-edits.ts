@@ -112,7 +112,9 @@ export class BlockEdits {
     if (lost.length > 0 && after.length > 0 && REMOVES.test(request) && lost.every((name) => request.includes(name))) {
       return body;
     }
-    if (lost.length === 0 && oldLines[0] === newLines[0] && oldLines.at(-1) === newLines.at(-1)) return body;
+    // Merging would keep a first line that the request has the model replace, such as a renamed import.
+    const sameStart = oldLines[0] === newLines[0] || (REMOVES.test(request) && newLines.length >= oldLines.length);
+    if (lost.length === 0 && sameStart && oldLines.at(-1) === newLines.at(-1)) return body;
     const adds = lost.length === before.length && after.some((name) => request.includes(name));
     const merged = await mergeDefinitions(path, text, adds ? await afterLastDefinition(path, text, body) : body);
     if (merged && (merged.text !== text || lost.length > 0 || !titled)) return merged.text;

@@ -89,8 +89,12 @@ chat_format() {
     printf 'RENDERER qwen3-vl-instruct\nPARSER qwen3-vl-instruct\n'
   elif grep -q '<|im_start|>' "$weights/tokenizer_config.json"; then
     cat <<'TEXT'
-TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
+TEMPLATE """{{- if .Tools }}<|im_start|>system
+You can call these functions:
+<tools>{{ range .Tools }}{{ .Function }}{{ end }}</tools>
+To call one, reply with <tool_call>[{"name": "NAME", "arguments": {"KEY": "VALUE"}}]</tool_call><|im_end|>
+{{ end }}{{- range .Messages }}<|im_start|>{{ if eq .Role "tool" }}user{{ else }}{{ .Role }}{{ end }}
+{{ .Content }}{{ if .ToolCalls }}<tool_call>[{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}]</tool_call>{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
 PARAMETER stop "<|im_end|>"
