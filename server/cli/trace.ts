@@ -60,7 +60,7 @@ export class TracePrinter {
         if (this.streams) this.stream(event.delta);
         break;
       case 'request':
-        if (this.streams) break;
+        if (this.streams || event.purpose === 'guess') break;
         this.print(
           paint(
             'dim',
