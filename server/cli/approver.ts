@@ -37,7 +37,8 @@ export function terminalApprover(interrupt: () => void): Client['ask'] {
     process.stderr.write(describe(approval));
     const terminal = createInterface({ input: process.stdin, output: process.stderr }).on('SIGINT', interrupt);
     const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('no')));
-    const choices = `[y]es, ${approval.always ? '[a]lways, ' : ''}[N]o; add words to tell the model why: `;
+    const hint = approval.kind === 'download' ? '' : '; add words to tell the model why';
+    const choices = `[y]es, ${approval.always ? '[a]lways, ' : ''}[N]o${hint}: `;
     try {
       for (;;) {
         const answer = readAnswer(

@@ -1,6 +1,7 @@
 import { plain, visible } from '../../shared/text.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+const BAR = 20;
 
 export type Colour = keyof typeof CODES;
 
@@ -12,6 +13,11 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
 export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   const safe = plain(text);
   return isTerminal(stream) && !process.env.NO_COLOR && safe ? `\x1b[${CODES[colour]}m${safe}\x1b[0m` : safe;
+}
+
+export function withBar(text: string, percent: number | undefined): string {
+  if (percent === undefined) return text;
+  return `[${'#'.repeat(Math.floor((percent * BAR) / 100)).padEnd(BAR, '.')}] ${percent}% ${text}`;
 }
 
 const DIFF_COLOURS = new Map<string | undefined, Colour>([

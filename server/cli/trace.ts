@@ -1,7 +1,7 @@
 import type { Event, Result, Status, StepEvent } from '../../shared/events.ts';
 import { STEP_MARKS } from '../../shared/steps.ts';
 import { duration, oneLine, plain } from '../../shared/text.ts';
-import { type Colour, isTerminal, paint, paintDiff } from './style.ts';
+import { type Colour, isTerminal, paint, paintDiff, withBar } from './style.ts';
 
 const DIFF_LINES = 40;
 const QUIET_MS = 30_000;
@@ -54,7 +54,7 @@ export class TracePrinter {
         this.print(paint(event.level === 'warning' ? 'yellow' : 'dim', event.text));
         break;
       case 'activity':
-        if (!this.streamed) this.status(event.text);
+        if (!this.streamed) this.status(withBar(event.text, event.percent));
         break;
       case 'text':
         if (this.streams) this.stream(event.delta);

@@ -9,7 +9,7 @@ import { pullModel } from '../../models/pull.ts';
 import { parametersText, sizeText } from '../../models/sizes.ts';
 import { loadSettings } from '../../settings/load.ts';
 import { parse } from '../args.ts';
-import { isTerminal, paint } from '../style.ts';
+import { isTerminal, paint, withBar } from '../style.ts';
 
 const HELP = `Usage: handrail models [list] [options]
        handrail models pull [NAME] [options]
@@ -24,7 +24,6 @@ Without it, pull takes a model that suits this machine's memory.
 `;
 
 const OPTIONS = { cwd: { type: 'string' }, host: { type: 'string' }, json: { type: 'boolean' } } as const;
-const BAR = 20;
 
 async function list(settings: Settings, json: boolean, signal: AbortSignal): Promise<string> {
   const listing = await listModels(settings, signal);
@@ -46,8 +45,7 @@ function progressLine(): { show(activity: Activity): void; end(): void } {
   return {
     show({ text, percent }) {
       const stage = percent === undefined ? text : Math.floor(percent / 10);
-      const bar = percent === undefined ? '' : `[${'#'.repeat(Math.floor((percent * BAR) / 100)).padEnd(BAR)}] `;
-      const line = `${bar}${percent === undefined ? '' : `${percent}% `}${plain(text)}`;
+      const line = withBar(plain(text), percent);
       if (isTerminal(stderr)) stderr.write(`\r\x1b[K${line.slice(0, (stderr.columns || 80) - 1)}`);
       else if (stage !== last) stderr.write(`${line}\n`);
       last = stage;
