@@ -1,9 +1,11 @@
 import type { Run } from '../base/run.ts';
-import { searchText } from '../workspace/discovery/search.ts';
+import { type Match, searchText } from '../workspace/discovery/search.ts';
 import { linesOf } from '../workspace/show.ts';
 import type { Place } from './mentions.ts';
 
 const MOST_NAMES = 12;
+const MOST_MATCHES = 40;
+const MOST_SEARCHES = 8;
 const SEARCH_MS = 3000;
 const SOURCE = /\.(?:[cm]?[jt]sx?|py|rs|go|java|kt|scala|swift|rb|php|cs|[ch]|[ch]pp|cc|lua|sh|dart|exs?|vue|svelte)$/;
 
@@ -21,18 +23,39 @@ function definitionOf(names: readonly string[]): string {
   ].join('|');
 }
 
-/** Where source files define `names`: at most one place a file. */
-export async function findDefinitions(run: Run, names: readonly string[]): Promise<Place[]> {
-  if (names.length === 0) return [];
-  // A hint must not hold up the first prompt.
-  const deadline = AbortSignal.timeout(SEARCH_MS);
-  const options = { max: 40, editor: run.editor, signal: AbortSignal.any([run.signal, deadline]) };
-  const { matches } = await searchText(run.root, definitionOf(names), options).catch((error) => {
+/** A hint must not hold up the first prompt, so a slow search finds nothing. */
+async function quickSearch(run: Run, query: string, ms: number): Promise<Match[]> {
+  const deadline = AbortSignal.timeout(ms);
+  const options = { max: MOST_MATCHES, editor: run.editor, signal: AbortSignal.any([run.signal, deadline]) };
+  const { matches } = await searchText(run.root, query, options).catch((error) => {
     if (deadline.aborted && !run.signal.aborted) return { matches: [] };
     throw error;
   });
-  const sources = matches.filter(({ path, text }) => isSource(path) && !/\b(?:require|import)\(/.test(text));
-  return sources.filter(({ path }, i) => path !== sources[i - 1]?.path).map(({ path, line }) => ({ path, from: line }));
+  return matches;
+}
+
+function oneEach(matches: readonly Match[]): Place[] {
+  return matches.filter(({ path }, i) => path !== matches[i - 1]?.path).map(({ path, line }) => ({ path, from: line }));
+}
+
+/** Where source files define `names`: at most one place a file. */
+export async function findDefinitions(run: Run, names: readonly string[]): Promise<Place[]> {
+  const matches = names.length > 0 ? await quickSearch(run, definitionOf(names), SEARCH_MS) : [];
+  return oneEach(matches.filter(({ path, text }) => isSource(path) && !/\b(?:require|import)\(/.test(text)));
+}
+
+/** The source files with those of `words` that are in at most `most` files. One with more of them comes first. */
+export async function findRareWords(run: Run, words: readonly string[], most: number): Promise<Place[]> {
+  const wanted = words.filter((word) => /^\w+$/.test(word)).slice(0, MOST_SEARCHES);
+  const places: Place[] = [];
+  for (const word of wanted) {
+    const matches = await quickSearch(run, `\\b${word}\\b`, SEARCH_MS / wanted.length);
+    const found = oneEach(matches);
+    if (matches.length < MOST_MATCHES && found.length <= most)
+      places.push(...found.filter(({ path }) => isSource(path)));
+  }
+  const hits = ({ path }: Place): number => places.filter((other) => other.path === path).length;
+  return places.toSorted((a, b) => hits(b) - hits(a));
 }
 
 /** The line of `text` that defines one of `symbols` or `words`, or else the first that uses one of `symbols`. */

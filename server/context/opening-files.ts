@@ -1,10 +1,12 @@
 import type { Attachment } from '../../shared/methods.ts';
 import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
+import { asksToRename } from '../intent/asks.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
 import { isExcluded } from '../workspace/discovery/excluded.ts';
+import { stemOf } from '../workspace/discovery/relative.ts';
 import type { Files, TextFile } from '../workspace/files.ts';
-import { findDefinitions, isSource } from './definitions.ts';
+import { findDefinitions, findRareWords, isSource } from './definitions.ts';
 import { Mentions, type Place } from './mentions.ts';
 import { testedFiles } from './tested-files.ts';
 import { keywordsIn, symbolsIn } from './words.ts';
@@ -47,7 +49,7 @@ export async function chooseFiles(
   // Runners also name the files that pass, but give a line only for those that fail.
   const frames = pointedAt.filter(({ from }) => from);
   await choice.add(frames.length > 0 ? frames : pointedAt, MOST_TRACED);
-  if (clues.tiny) await guess(run, choice, paths);
+  if (clues.tiny) await guess(run, choice, paths, clues.failure);
 
   const weight = ({ file, attachments }: OpeningFile): number => {
     if (attachments.some(({ kind }) => kind !== 'file')) return 3;
@@ -68,27 +70,40 @@ function unlistedNames(request: string): Place[] {
 }
 
 /** What a model that looks nothing up would need. */
-async function guess(run: Run, choice: Choice, paths: readonly string[]): Promise<void> {
+async function guess(run: Run, choice: Choice, paths: readonly string[], failure = ''): Promise<void> {
   const isSubject = (path: string): boolean => isSource(path) && !isTestFile(path);
   const hasSubject = (): boolean => choice.all().some(({ file }) => isSubject(file.path));
   const definitions = async (names: string[]): Promise<Place[]> =>
     (await findDefinitions(run, names)).filter(({ path }) => isSubject(path));
 
   await choice.add(await definitions(symbolsIn(run.request)), MOST_GUESSED);
+  if (asksToRename(run.request)) {
+    const users = await findRareWords(run, symbolsIn(run.request), SMALL_PROJECT);
+    await choice.add(
+      users.filter(({ path }) => isSubject(path)),
+      MOST_GUESSED,
+    );
+  }
   const tests = choice.all().filter(({ file }) => isTestFile(file.path));
+  const failing = new Set(keywordsIn(failure));
+  const named = (path: string): number => Number(failing.has(stemOf(path).toLowerCase()));
+  const tested = tests.flatMap(({ file }) => testedFiles(file, paths)).sort((a, b) => named(b) - named(a));
   await choice.add(
-    tests.flatMap(({ file }) => testedFiles(file, paths)).map((path) => ({ path })),
+    tested.map((path) => ({ path })),
     MOST_GUESSED,
   );
   if (choice.all().length > tests.length) return;
 
   await choice.add(await definitions(keywordsIn(run.request).filter((word) => /^\w+$/.test(word))), MOST_GUESSED);
   const sources = paths.filter((path) => isSubject(path) || /\.(html|css)$/.test(path));
-  if (!hasSubject() && sources.length <= SMALL_PROJECT)
+  if (hasSubject()) return;
+  if (sources.length <= SMALL_PROJECT)
     await choice.add(
       sources.map((path) => ({ path })),
       SMALL_PROJECT,
     );
+  // Too weak a clue to choose a file to change.
+  else if (!run.asks.change) await choice.add(await findRareWords(run, keywordsIn(run.request), 2), 2);
 }
 
 class Choice {

@@ -1,6 +1,5 @@
 import type { Run } from '../base/run.ts';
 import { readable } from '../context/readable.ts';
-import { questionsIn } from '../intent/question.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
 import { definedNames, outline } from '../workspace/edits/definitions.ts';
 import { mergeDefinitions } from '../workspace/edits/merge-definitions.ts';
@@ -8,7 +7,7 @@ import type { Files, TextFile } from '../workspace/files.ts';
 import { namedTarget, suits, type Target } from './block-target.ts';
 import type { Block } from './blocks.ts';
 import type { Action } from './dialect.ts';
-import { focusOf } from './focus.ts';
+import { focusOf, wantsAnswer } from './focus.ts';
 import { keepSpacing } from './spacing.ts';
 
 const REPLACEMENT = /^<{5,9} ?SEARCH *\n([\s\S]*?)^={5,9} *\n([\s\S]*?)^>{5,9} ?REPLACE *$/gm;
@@ -38,8 +37,7 @@ export class BlockEdits {
     const known = [...this.run.workingSet.files.keys()];
     const named = namedTarget(block, above, known);
     if (/^<{5,9} ?SEARCH/m.test(block.body)) return this.replacements(block, named?.path ?? known.at(-1));
-    // Code in the answer to a question illustrates it.
-    if (!named?.titled && !this.run.asks.change && questionsIn(this.run.request)) return undefined;
+    if (!named?.titled && wantsAnswer(this.run)) return undefined;
     const target = named?.titled
       ? named
       : ((await this.inferred(block, known, named)) ?? named ?? this.requested(block));

@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import type { Run } from '../base/run.ts';
 import { namedFiles } from '../context/checklist.ts';
+import { asksToRename, asksToRun } from '../intent/asks.ts';
+import { questionsIn } from '../intent/question.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
 
 /** The file that a name in a request or a reply stands for, among the `known` ones or else a new one. */
@@ -19,10 +21,17 @@ export function focusOf({ workingSet, request, asks }: Run): string | undefined 
   const job = checklist.find((item) => !item.done)?.text ?? request;
   const named = namedFiles(job).map((name) => fullPath(name, known));
   // A renaming breaks the check until it has reached every file.
-  const unrenamed = /\brename\b/i.test(job) && named.find((path) => files.has(path) && !changed.has(path));
+  const unrenamed =
+    asksToRename(job) &&
+    [...named, ...known].find((path) => files.has(path) && !changed.has(path) && !isTestFile(path));
   if (unrenamed && changed.size > 0 && currentCheck?.verdict !== 'passed') return unrenamed;
   if (currentCheck?.verdict === 'failed') return [...changed.keys()].at(-1);
   // Other files that a job names are more often there to be read than to be changed.
   if (changed.size > 0) return named.find((path) => !changed.has(path) && (job !== request || !files.has(path)));
   return named.find((path) => !files.has(path)) ?? named[0] ?? (known.length === 1 ? source : undefined);
+}
+
+/** The request wants words, so code and commands in the reply only illustrate. */
+export function wantsAnswer({ asks, request }: Run): boolean {
+  return !asks.change && (questionsIn(request) !== undefined || (/\?\s*$/.test(request) && !asksToRun(request)));
 }

@@ -1,8 +1,7 @@
 import type { Run } from '../base/run.ts';
-import { questionsIn } from '../intent/question.ts';
 import { REPLACEMENT_FORM } from './block-edits.ts';
 import { ROLES, type Route } from './dialect.ts';
-import { focusOf } from './focus.ts';
+import { focusOf, wantsAnswer } from './focus.ts';
 
 const LOOKING = 'To look first, reply with only a line READ path, SEARCH text or FIND name.';
 const WRITING = 'To change or create a file, write its path on a line, then its code in a code block.';
@@ -39,7 +38,7 @@ export function cueFor(route: Route, tiny: boolean, run: Run): string {
   const { files, folders, commands } = run.workingSet;
   if (!tiny || route === 'review') return '';
   if (route === 'plan') return 'Reply with a short numbered list of steps, and no code.';
-  if (route !== 'task' || (!run.asks.change && questionsIn(run.request))) {
+  if (route !== 'task' || wantsAnswer(run)) {
     return files.size + folders.size > 0 ? '' : 'If you need to see a file, reply with one line: READ path';
   }
   if (run.asks.change) return changeCue(run);

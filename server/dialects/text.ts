@@ -7,7 +7,7 @@ import { BlockEdits } from './block-edits.ts';
 import { isShell, pathAlone } from './block-target.ts';
 import { type Block, splitBlocks } from './blocks.ts';
 import type { Action, Dialect, Reading, Route } from './dialect.ts';
-import { focusOf } from './focus.ts';
+import { focusOf, wantsAnswer } from './focus.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
 import { cueFor, systemFor } from './text-prompts.ts';
 
@@ -40,7 +40,7 @@ function blockActions(block: Block, run: Run): Action[] | undefined {
   const lines = block.body.split('\n').filter((line) => line.trim());
   const actions = lines.flatMap((line) => lineAction(line) ?? []);
   if (actions.length === lines.length && /^(|text|bash|sh)$/.test(block.info)) return actions;
-  if (run.asks.change || !isShell(block)) return undefined;
+  if (run.asks.change || wantsAnswer(run) || !isShell(block)) return undefined;
   return [{ name: 'run_command', args: { command: block.body.replace(/^\$ /gm, '').trim() } }];
 }
 

@@ -179,3 +179,7 @@ export function readAsks(text: string): Asks {
 export function asksToRun(text: string): boolean {
   return !questionsIn(text) && sentencesOf(text).flatMap(clausesOf).some(runs);
 }
+
+export function asksToRename(text: string): boolean {
+  return /\brename\b/i.test(text);
+}

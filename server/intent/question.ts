@@ -17,6 +17,8 @@ const BEFORE_A_MENTION = new Lexicon('i, we, you, to, they, the, a, an, does, di
 const OBJECTS = new Lexicon('it, them, that, this, one, the, a, an, some');
 const TRAILERS = new Lexicon('yet, please, for now, though, thanks');
 const PLACES = new Lexicon('in, inside, about, regarding');
+/** As in "after how many tries". */
+const PREPOSITIONS = new Lexicon('after, at, by, for, from, in, of, on, since, to, under, with');
 const COMPARISONS = new Lexicon('between, entre, zwischen, tra, между');
 const CLAUSE_BREAK = /[,，、،:：—–]|\s[-(]|[?!](?=\p{L})/u;
 const MAX_FRAGMENT_WORDS = 4;
@@ -50,7 +52,8 @@ function wantsWork(clause: Clause): boolean {
 
 function asks(clause: Clause, marked: boolean): boolean {
   if (ENQUIRIES.opens(clause) || INNER_ENQUIRIES.occursIn(clause)) return true;
-  return marked && (INTERROGATIVES.opens(clause) || INNER_INTERROGATIVES.occursIn(clause));
+  const fronted = PREPOSITIONS.opens(clause) && /^(?:how|what|which|whom|when|where)$/.test(clause[1] ?? '');
+  return marked && (fronted || INTERROGATIVES.opens(clause) || INNER_INTERROGATIVES.occursIn(clause));
 }
 
 /** The "bar" of "between foo and bar", or the "in calc.js" of "in calc.js, what is x?". */

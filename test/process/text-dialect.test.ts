@@ -53,6 +53,13 @@ describe('a tiny model', () => {
     expect(events.find((event) => event.type === 'request')).toMatchObject({ end: 'enough', estimated: true });
   });
 
+  test('does not get a command run that only illustrates its answer', async () => {
+    const p = project(CALC);
+    const server = await small(['With this:\n```bash\ntouch made\n```']);
+    const { result, steps } = await run(p, server, 'And the calculator is started how?', ['--yes', '--intent', 'task']);
+    expect([result.status, steps, p.exists('made')]).toEqual(['answered', [], false]);
+  });
+
   test('gets no check before its first request with that switch off', async () => {
     const server = await small([add('+')]);
     await run(project(CALC), server, TASK, ['--yes', '--disable', 'baseline-check']);

@@ -9,9 +9,9 @@ import { runScope } from '../support/run-scope.ts';
 
 const rows = (n) => Array.from({ length: n }, (_, i) => `step(${i + 1});\n`).join('');
 
-async function opening(content, request, { settings, ...options } = {}) {
+async function opening(content, request, { settings, asks, ...options } = {}) {
   const p = content.root ? content : project(content);
-  const run = runScope(p, { request, settings });
+  const run = runScope(p, { request, settings, ...(asks && { asks }) });
   const o = { attachments: [], budget: 8000, tiny: false, ...options };
   const { text, shown } = await openingContext(run, new Files(run), o);
   expect(text.length).toBeLessThanOrEqual(o.budget);
@@ -89,6 +89,23 @@ test.each([
   ['Fix the bug', undefined, ['calc.js']],
 ])('a tiny model gets the source last for %j', async (request, failure, expected) => {
   expect((await opening(CALC, request, { failure, tiny: true })).files).toEqual(expected);
+});
+
+test.each([
+  ['a file with a rare word of its question', 'After how many tries is a webhook dropped?', undefined, ['retry.js']],
+  ['no such guess at a file to change', 'Make each webhook faster', undefined, []],
+  ['the users of a name to be renamed', 'Rename `fmt` in money.js to `show`', undefined, ['cart.js', 'money.js']],
+  ['the module that a failure names last', 'Fix the tests', 'all.test.js:3: ok(money.rate)', ['cart.js', 'money.js']],
+])('a tiny model gets %s', async (_, request, failure, expected) => {
+  const content = {
+    ...Object.fromEntries([1, 2, 3].map((n) => [`job${n}.js`, 'const most = 3; // tries\n'])),
+    'retry.js': '// A webhook gets 7.\n',
+    'money.js': 'exports.fmt = String;\n',
+    'cart.js': "require('./money').fmt(1);\n",
+    'all.test.js': "require('./cart');\nconst money = require('./money');\nok(money.rate);\n",
+  };
+  const asks = { change: !request.endsWith('?') };
+  expect((await opening(content, request, { failure, asks, tiny: true })).files).toEqual(expected);
 });
 
 test('rules come first, then the map, then files with the likeliest last', async () => {

@@ -13,7 +13,7 @@ export const ENQUIRIES =
 export const INTERROGATIVES =
   new Lexicon(`what, where, when, why, how, whose, is, are, was, were, does, did, do we, do i, has, have we,
   do the, do they, do these, do those,
-  in which, in what, qué, dónde, cómo, cuál*, cuánt*, por qué, para qué, en qué, o que, onde, qual, quais, où, comment, quel*, quest ce, pourquoi,
+  qué, dónde, cómo, cuál*, cuánt*, por qué, para qué, en qué, o que, onde, qual, quais, où, comment, quel*, quest ce, pourquoi,
   à quoi, combien, wo, wie, welch*, warum, wofür, wozu, gibt es, cosa, che, dove, dovè, come, quale, perché, wat, waar, hoe, welk*, waarom,
   что, где, как, како*, кака*, каки*, зачем, почему, для чего, в каком, що, де, як, co, gdzie, jak, jaki*, któr*, dlaczego, apa, di mana, dimana,
   bagaimana, ما, ماذا, أين, كيف, لماذا`);

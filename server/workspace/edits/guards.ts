@@ -1,6 +1,7 @@
 import { listed, oneLine } from '../../../shared/text.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
+import { asksToRename } from '../../intent/asks.ts';
 import { weakening } from '../checks/weakening.ts';
 import { nearMatches } from '../discovery/near.ts';
 import type { Files } from '../files.ts';
@@ -73,7 +74,7 @@ export async function checkContent(run: Run, read: Files['read'], change: Propos
   if (before !== null && after !== null && change.rewrite) {
     const lost = await droppedExport(run, read, { path, before, after });
     const next = 'Keep it, or change that file first';
-    const asked = lost && run.request.includes(lost.name) && /\brename\b/i.test(run.request);
+    const asked = lost && run.request.includes(lost.name) && asksToRename(run.request);
     if (lost && !asked) refuse(run, 'dropped-export', `That drops ${lost.name}, which ${lost.importer} imports`, next);
   }
   return warning;
