@@ -49,7 +49,7 @@ export async function findRareWords(run: Run, words: readonly string[], most: nu
   const wanted = words.filter((word) => /^\w+$/.test(word)).slice(0, MOST_SEARCHES);
   const places: Place[] = [];
   for (const word of wanted) {
-    const matches = await quickSearch(run, `\\b${word}\\b`, SEARCH_MS / wanted.length);
+    const matches = await quickSearch(run, `\\b${word}\\b`, Math.floor(SEARCH_MS / wanted.length));
     const found = oneEach(matches);
     if (matches.length < MOST_MATCHES && found.length <= most)
       places.push(...found.filter(({ path }) => isSource(path)));

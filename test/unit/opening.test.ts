@@ -93,6 +93,7 @@ test.each([
 
 test.each([
   ['a file with a rare word of its question', 'After how many tries is a webhook dropped?', undefined, ['retry.js']],
+  ['it among seven words too', 'Is one late webhook dropped after many slow?', undefined, ['retry.js']],
   ['no such guess at a file to change', 'Make each webhook faster', undefined, []],
   ['the users of a name to be renamed', 'Rename `fmt` in money.js to `show`', undefined, ['cart.js', 'money.js']],
   ['the module that a failure names last', 'Fix the tests', 'all.test.js:3: ok(money.rate)', ['cart.js', 'money.js']],
