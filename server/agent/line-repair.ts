@@ -1,11 +1,11 @@
 import { count } from '../../shared/text.ts';
 import { Refusal } from '../base/errors.ts';
-import { readable } from '../context/readable.ts';
 import { suspectsIn } from '../context/suspects.ts';
-import { focusOf } from '../dialects/focus.ts';
+import { focusFile } from '../dialects/focus.ts';
 import { changeResult } from '../tools/file-change.ts';
 import type { ToolResult } from '../tools/tool.ts';
 import type { Definition } from '../workspace/edits/definitions.ts';
+import { indentOf } from '../workspace/edits/indentation.ts';
 import { syntaxError } from '../workspace/edits/syntax.ts';
 import type { Changed, TextFile } from '../workspace/files.ts';
 import type { Baseline } from './checker.ts';
@@ -97,7 +97,8 @@ class Search {
       const guess = readGuess(line, cut, text, this.lines[index + 1]);
       for (const replacement of guess.replacements) {
         if (hardCodes(line, replacement, this.original, this.baseline.text)) continue;
-        const changed = (await this.attempt([index], replacement)) ?? (await this.attempt(twins, replacement));
+        const changed =
+          (await this.attempt([index], replacement)) ?? (twins.length > 1 && (await this.attempt(twins, replacement)));
         if (changed) return changed;
       }
       cut = guess.next;
@@ -109,7 +110,7 @@ class Search {
   private async attempt(indexes: readonly number[], replacement: readonly string[]): Promise<Changed | undefined> {
     const { files, commands } = this.session.bench;
     const { path } = this.file;
-    const put = (line: string): string[] => replacement.map((one) => line.slice(0, line.search(/\S/)) + one.trim());
+    const put = (line: string): string[] => replacement.map((one) => indentOf(line) + one.trim());
     const text = this.lines.flatMap((line, i) => (indexes.includes(i) ? put(line) : line)).join('\n');
     if (text === this.original || this.tried.has(text) || (await syntaxError(path, text))) return undefined;
     this.tried.add(text);
@@ -124,9 +125,8 @@ class Search {
 /** Searches for one line that mends the check, where that needs nobody's approval. True if it found and kept one. */
 export async function repairLine(session: Session, baseline: Baseline): Promise<boolean> {
   const { scope, bench } = session;
-  const path = focusOf(scope);
-  const current = path === undefined ? undefined : await readable(bench.files, path);
-  const others = [...scope.workingSet.changed.keys()].filter((changed) => changed !== path);
+  const current = await focusFile(scope, bench.files);
+  const others = [...scope.workingSet.changed.keys()].filter((changed) => changed !== current?.path);
   if (!current || others.length > 0) return false;
   const file = { ...current, text: bench.files.original(current.path) ?? current.text };
   if (scope.settings.edits !== 'auto' || baseline.ms > SLOWEST_CHECK_MS) return false;

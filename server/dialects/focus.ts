@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
 import type { Run } from '../base/run.ts';
 import { namedFiles } from '../context/checklist.ts';
+import { readable } from '../context/readable.ts';
 import { asksToRename, asksToRun } from '../intent/asks.ts';
 import { questionsIn } from '../intent/question.ts';
 import { isTestFile } from '../workspace/checks/test-files.ts';
+import type { Files, TextFile } from '../workspace/files.ts';
 
 /** The file that a name in a request or a reply stands for, among the `known` ones or else a new one. */
 export function fullPath(name: string, known: readonly string[]): string {
@@ -29,6 +31,11 @@ export function focusOf({ workingSet, request, asks }: Run): string | undefined 
   // Other files that a job names are more often there to be read than to be changed.
   if (changed.size > 0) return named.find((path) => !changed.has(path) && (job !== request || !files.has(path)));
   return named.find((path) => !files.has(path)) ?? named[0] ?? (known.length === 1 ? source : undefined);
+}
+
+export async function focusFile(run: Run, files: Files): Promise<TextFile | undefined> {
+  const path = focusOf(run);
+  return path === undefined ? undefined : readable(files, path);
 }
 
 /** The request wants words, so code and commands in the reply only illustrate. */

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { indentOf } from '../workspace/edits/indentation.ts';
 
 interface Token {
   /** Equal for spellings that mean the same. */
@@ -39,7 +40,7 @@ function isLiteral(key: string): boolean {
 /** Where to begin asking, or undefined for a line with no logic. The last space is left, since it opens a token. */
 export function firstCut(line: string): number | undefined {
   if (!/\w/.test(line) || COMMENT.test(line) || /^\s*(?:import|from|def|function) /.test(line)) return undefined;
-  return Math.max(line.search(/\S/) - 1, 0);
+  return Math.max(indentOf(line).length - 1, 0);
 }
 
 /** `line` with only the first difference from `written` applied, and then with only that difference's first token. */
@@ -64,7 +65,7 @@ function smallestChanges(line: string, written: string, at: number): string[] {
 
 /** Compares `line` with what the model wrote after seeing it only up to `cut`. `following` is the next line. */
 export function readGuess(line: string, cut: number, continuation: string, following = ''): Guess {
-  const indent = line.slice(0, line.search(/\S/));
+  const indent = indentOf(line);
   const written = indent + (line.slice(0, cut) + continuation.split('\n', 1)[0]).trim();
   const [old, now] = [tokensOf(line), keysOf(written)];
   const differs = old.findIndex(({ key }, i) => key !== now[i]);

@@ -1,10 +1,9 @@
 import { extname } from 'node:path';
 import { fenced, paragraphs } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
-import { readable } from '../context/readable.ts';
 import { type Definition, outline } from '../workspace/edits/definitions.ts';
 import type { Files } from '../workspace/files.ts';
-import { focusOf } from './focus.ts';
+import { focusFile } from './focus.ts';
 
 /** A longer function holds more than its description and its tests are likely to say. */
 const MOST_LINES = 40;
@@ -19,8 +18,7 @@ function described({ lead, start, docstring }: Definition): boolean {
  * Undefined unless `failure` points to one short, documented function.
  */
 export async function rewritePrompt(run: Run, files: Files, failure: string): Promise<string | undefined> {
-  const path = focusOf(run);
-  const file = path === undefined ? undefined : await readable(files, path);
+  const file = await focusFile(run, files);
   const parts = file && (await outline(file.path, file.text));
   if (!file || !parts) return undefined;
   const functions = parts.definitions.filter(({ kind }) => kind === 'function');
