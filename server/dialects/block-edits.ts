@@ -8,6 +8,7 @@ import { namedTarget, suits, type Target } from './block-target.ts';
 import type { Block } from './blocks.ts';
 import type { Action } from './dialect.ts';
 import { focusOf, wantsAnswer } from './focus.ts';
+import { withRenamedImport } from './renamed-import.ts';
 import { keepSpacing } from './spacing.ts';
 
 const REPLACEMENT = /^<{5,9} ?SEARCH *\n([\s\S]*?)^={5,9} *\n([\s\S]*?)^>{5,9} ?REPLACE *$/gm;
@@ -49,9 +50,10 @@ export class BlockEdits {
     const current = file && { ...file, text: String(draft?.args.content ?? file.text) };
     if (!current && !target.titled && (draft || this.run.asks.fixCheck)) return undefined;
     const body = current ? keepSpacing(current.text, target.body, this.run.request) : target.body;
-    const content = current ? await this.merged(current, { ...target, body }) : body;
-    if (content === undefined)
+    const merged = current ? await this.merged(current, { ...target, body }) : body;
+    if (merged === undefined)
       return target.titled ? [this.fragment(path, (current?.text.length ?? 0) > LONG_FILE)] : undefined;
+    const content = file ? await withRenamedImport(path, file.text, merged, this.run.request) : merged;
     // Code quoted as it was, before or after its fix, takes nothing back.
     if (draft && content !== file?.text) draft.args.content = content;
     if (draft) return [];

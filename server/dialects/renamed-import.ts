@@ -1,0 +1,30 @@
+import { asksToRename } from '../intent/asks.ts';
+import { type Listing, outline } from '../workspace/edits/definitions.ts';
+import { wordsOf } from '../workspace/edits/merge-imports.ts';
+
+const NEW_NAME = /\b(?:to|as) \W?([\p{L}\p{N}_$]+)/gu;
+/** A module's name and a quoted path come whole, so that no word in them is taken for the imported name. */
+const PIECE = /^from\s+\S+|"[^"]*"|'[^']*'|[\p{L}\p{N}_$]+/gu;
+
+function wordsBelow(imports: readonly Listing[], text: string): Set<string> {
+  return wordsOf(text.slice(imports.at(-1)?.end));
+}
+
+/** `after`, with the import renamed too if the model, asked for a renaming, changed only the name's uses. */
+export async function withRenamedImport(path: string, before: string, after: string, request: string): Promise<string> {
+  if (!asksToRename(request)) return after;
+  const [old, now] = [await outline(path, before), await outline(path, after)];
+  if (!old || !now) return after;
+  const [used, uses] = [wordsBelow(old.imports, before), wordsBelow(now.imports, after)];
+  const bound = [...now.imports.flatMap(({ names }) => names), ...now.definitions.map(({ name }) => name)];
+  const known = new Set([...wordsOf(before), ...bound]);
+  const asked = [...wordsOf(request)];
+  const gone = asked.filter((name) => used.has(name) && !uses.has(name));
+  const targets = [...request.matchAll(NEW_NAME)].map((match) => match[1] ?? '');
+  const come = targets.filter((name) => uses.has(name) && !known.has(name));
+  const stale = now.imports.filter(({ names }) => names.some((name) => gone.includes(name)));
+  const [[from], [to], [line]] = [gone, come, stale];
+  if (gone.length > 1 || come.length > 1 || stale.length > 1 || !to || !line) return after;
+  const renamed = line.text.replace(PIECE, (piece) => (piece === from ? to : piece));
+  return after.replace(line.text, () => renamed);
+}
