@@ -66,7 +66,8 @@ export const AGENTS = {
           '--no-detect-urls',
         ],
         ...['--no-analytics', '--no-check-update', '--no-show-release-notes', '--no-show-model-warnings'],
-        ...['--auto-test', '--test-cmd', task.check, '--read', testFile(task), '--message', task.request],
+        // Given the test file too, a small model spends its time copying that out.
+        ...['--auto-test', '--test-cmd', task.check, '--message', task.request],
         ...Object.keys(task.sources),
       ],
       env: { OLLAMA_API_BASE: url, LITELLM_LOCAL_MODEL_COST_MAP: 'True' },
