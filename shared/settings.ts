@@ -25,6 +25,7 @@ export const Mechanism = z.enum([
   'line-repair',
   'rewrite',
   'warm-up',
+  'tiny-profile',
 ]);
 export type Mechanism = z.infer<typeof Mechanism>;
 

@@ -1,5 +1,7 @@
 import { paragraphs } from '../../shared/text.ts';
-import { tickFromEvidence } from '../context/checklist.ts';
+import { hash } from '../base/hash.ts';
+import { plausible, tickFromEvidence } from '../context/checklist.ts';
+import { syntaxError } from '../workspace/edits/syntax.ts';
 import { Attempts } from './attempts.ts';
 import type { Checker } from './checker.ts';
 import { Gate } from './gate.ts';
@@ -48,7 +50,9 @@ export class TaskSupervisor implements Supervisor {
       this.guessed = true;
       output = paragraphs('A one-line change was made for you.', await this.checker.run('to confirm it'));
     }
+    const asked = set.nextItem?.text;
     this.tick(steps);
+    if (profile.tiny && asked !== undefined) await this.moveOn(asked, writes);
 
     const passed = set.changed.size > 0 && set.currentCheck?.verdict === 'passed';
     if (passed && this.repairing() && scope.enabled('early-finish')) {
@@ -78,6 +82,17 @@ export class TaskSupervisor implements Supervisor {
     return typeof next === 'string' || this.steering.pending
       ? paragraphs(typeof next === 'string' && next, this.steering.take())
       : next;
+  }
+
+  /** A tiny model cannot tick, so it would be asked again and again for an item that names nothing to look for. */
+  private async moveOn(item: string, writes: readonly Step[]): Promise<void> {
+    const { scope } = this.session;
+    const set = scope.workingSet;
+    if (set.nextItem?.text !== item || set.changed.size === 0 || set.currentCheck?.verdict === 'failed') return;
+    const stands = ({ args }: Step): boolean => set.files.get(String(args.path))?.hash === hash(String(args.content));
+    const answers = writes.filter((step) => step.diff !== undefined || stands(step));
+    for (const { args } of answers) if (await syntaxError(String(args.path), String(args.content ?? ''))) return;
+    if (answers.length > 0 && plausible(item, set)) scope.guard('left-open', item);
   }
 
   private tick(steps: readonly Step[]): void {

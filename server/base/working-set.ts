@@ -29,6 +29,13 @@ export class WorkingSet {
   currentCheck: EventOf<'check'> | undefined;
   /** Grows whenever a file changes, whoever changed it. */
   revision = 0;
+  /** Checklist items that the model has answered, though nothing shows that they are done. */
+  private readonly leftOpen = new Set<string>();
+
+  /** The checklist item to work on. */
+  get nextItem(): ChecklistItem | undefined {
+    return this.checklist.find(({ text, done }) => !done && !this.leftOpen.has(text));
+  }
 
   apply(event: Event): void {
     switch (event.type) {
@@ -53,6 +60,9 @@ export class WorkingSet {
         break;
       case 'checklist':
         this.checklist = event.items;
+        break;
+      case 'guard':
+        if (event.name === 'left-open') this.leftOpen.add(event.detail);
         break;
     }
   }

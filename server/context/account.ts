@@ -25,7 +25,7 @@ export function account(set: WorkingSet, max = 10): string {
       check?.verdict === 'void' ? 'proves nothing' : (check?.verdict ?? (exitCode === 0 ? 'ok' : 'failed'));
     return `${oneLine(command, 60)} (${verdict}${check && check !== set.currentCheck ? ' earlier' : ''})`;
   });
-  const open = set.checklist.findIndex((item) => !item.done);
+  const open = set.nextItem ? set.checklist.indexOf(set.nextItem) : -1;
   const facts: [string, string | undefined][] = [
     ['seen', newest([...[...set.folders].map((folder) => `${folder}/`), ...seen], max)],
     [

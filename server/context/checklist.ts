@@ -14,6 +14,8 @@ const CHECKING = /^\W*(re-?run|run|verify|confirm|check|ensure|make sure|test)\b
 const REMOVING = /^\W*(remove|delete|drop)\b/i;
 /** What is to be added, up to where it is to go. */
 const ADDITION = /^\W*(?:add|create|implement|define) (.*?)(?: (?:to|in|for|that|which|with|using|so|like)\b|$)/i;
+/** A web route that is to be added. */
+const ROUTE = /^\W*(?:[Aa]dd|[Cc]reate|[Ii]mplement) (?:an? )?`?(?:GET|POST|PUT|PATCH|DELETE) (\/[\w/:-]{2,100})/;
 /** A rule or an option needs no change of its own. */
 const NOT_BINDING = /^\W*(keep|leave|use)\b|\b(don['’]?t|do not|must not|never|unchanged|if|optional(ly)?)\b/i;
 
@@ -38,6 +40,10 @@ function identifiers(item: string): string[] {
   return item.replace(FILE_NAME, '-').match(name) ?? [];
 }
 
+function quotes(code: string, text: string): boolean {
+  return ['"', "'", '`'].some((mark) => code.includes(mark + text + mark));
+}
+
 function onlyChecks(item: string): boolean {
   return CHECKING.test(item) || readAsks(item).fixCheck;
 }
@@ -52,7 +58,10 @@ function evidenced(item: string, set: WorkingSet, written: string): boolean {
   }
   const changed = among(files, set.changed.keys());
   const names = identifiers(item);
-  if (names.length === 0) return changed;
+  if (names.length === 0) {
+    const route = ROUTE.exec(item)?.[1];
+    return route && targets(item).length === 0 ? quotes(written, route) : changed;
+  }
   return names.some((name) => written.includes(name)) && (changed || targets(item).length === 0);
 }
 

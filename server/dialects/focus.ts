@@ -16,11 +16,11 @@ export function fullPath(name: string, known: readonly string[]): string {
 
 /** The one file that the model should write next, if that can be told. */
 export function focusOf({ workingSet, request, asks }: Run): string | undefined {
-  const { files, changed, checklist, currentCheck } = workingSet;
+  const { files, changed, nextItem, currentCheck } = workingSet;
   const known = [...files.keys()];
   const source = [...known, ...changed.keys()].findLast((path) => files.has(path) && !isTestFile(path));
   if (asks.fixCheck) return source;
-  const job = checklist.find((item) => !item.done)?.text ?? request;
+  const job = nextItem?.text ?? request;
   const named = namedFiles(job).map((name) => fullPath(name, known));
   // A renaming breaks the check until it has reached every file.
   const unrenamed =

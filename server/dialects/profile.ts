@@ -10,8 +10,8 @@ export interface Profile {
   tiny: boolean;
 }
 
-export function profileOf({ parameters, tools }: ModelInfo, { dialect }: Settings): Profile {
+export function profileOf({ parameters, tools }: ModelInfo, { dialect, disable }: Settings): Profile {
   const small = parameters !== undefined && parameters < TINY_BELOW;
   const chosen = dialect === 'auto' ? (tools && !small ? 'native' : 'text') : dialect;
-  return { dialect: chosen, tiny: small && chosen === 'text' };
+  return { dialect: chosen, tiny: small && chosen === 'text' && !disable.includes('tiny-profile') };
 }

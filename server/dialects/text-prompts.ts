@@ -17,7 +17,7 @@ export function systemFor(route: Route, tiny: boolean): string {
 }
 
 function changeCue(run: Run): string {
-  const { changed, currentCheck, checklist, files } = run.workingSet;
+  const { changed, currentCheck, nextItem, files } = run.workingSet;
   const path = focusOf(run);
   const known = path !== undefined && files.has(path);
   const write = path
@@ -27,8 +27,7 @@ function changeCue(run: Run): string {
     if (known && run.asks.fixCheck) return `The bug is in ${path}. Reply with the corrected code only.`;
     return known && !changed.has(path) ? `Now make that change in ${path}. ${write}` : `Correct that. ${write}`;
   }
-  const open = checklist.find((item) => !item.done);
-  if (open) return `Now only this: ${open.text}\n${write}`;
+  if (nextItem) return `Now only this: ${nextItem.text}\n${write}`;
   if (changed.size > 0 && !path) return 'If the request is met, reply only: Done.';
   const deletes = /^\W*(?:please )?(?:delete|remove) (?:the )?(?:file )?\S+$/i.test(run.request.trim());
   return deletes && known ? `To do that, reply with this line: DELETE ${path}` : write;

@@ -60,6 +60,38 @@ describe('a tiny model', () => {
     expect([result.status, steps, p.exists('made')]).toEqual(['answered', [], false]);
   });
 
+  test('is taught every form, and left to look and check for itself, without its profile', async () => {
+    const server = await small([add('+')]);
+    await run(project(CALC), server, TASK, ['--yes', '--disable', 'tiny-profile']);
+    expect(server.requests[0].messages[0].content).toContain('<<<<<<< SEARCH');
+    expect(server.prompt(0)).not.toContain('npm test failed');
+  });
+
+  test('goes on from an item that nothing can tick, and the summary says that it is not confirmed', async () => {
+    const items = ['Make it listen on a port', 'Add GET /api/me', 'Add GET /api/you', 'Add a page with a form'];
+    const code = "server.js\n```js\napp.get('/api/me', me);\napp.get('/api/yours', yours);\n```";
+    const server = await small([code, code, 'page.html\n```html\n<form></form>\n```', 'Done.']);
+    const request = items.map((item) => `- ${item}`).join('\n');
+    const { result } = await run(project(), server, request, ['--yes', '--review', 'off']);
+    const asked = server.requests.map(({ messages }) => /Now only this: (.*)/.exec(messages.at(-1).content)?.[1]);
+    expect(asked).toEqual([items[0], items[2], items[3], undefined]);
+    expect(result.status).toBe('unverified');
+    expect(result.summary).toMatch(/Not confirmed: Make it listen on a port, Add GET \/api\/you.* Add a page/);
+  });
+
+  test('is asked for an item again when its file does not parse', async () => {
+    const server = await small(['a.js\n```js\nlet a = 1;\n```', 'b.js\n```js\nlet b = (;\n```']);
+    await run(project(), server, '- Create a.js\n- Add a greeting', ['--yes', '--review', 'off']);
+    expect(server.requests[2].messages.at(-1).content).toContain('Now only this: Add a greeting');
+  });
+
+  test('gets a renaming finished when it leaves the import out', async () => {
+    const use = (name) => `function twice(n) {\n  return ${name}(n, 2);\n}\n`;
+    const p = project({ 'use.js': `const { mul } = require('./calc');\n\n${use('mul')}` });
+    await run(p, await small([`\`\`\`js\n${use('times')}\`\`\``, 'Done.']), 'Rename mul to times in use.js');
+    expect(p.read('use.js')).toBe(`const { times } = require('./calc');\n\n${use('times')}`);
+  });
+
   test('gets no check before its first request with that switch off', async () => {
     const server = await small([add('+')]);
     await run(project(CALC), server, TASK, ['--yes', '--disable', 'baseline-check']);
