@@ -1,0 +1,34 @@
+import { Mechanism } from '../../shared/settings.ts';
+
+/** Those that have work to do when a tiny model mends one function. */
+const IN_REPAIRS = [
+  'line-repair',
+  'fresh-attempt',
+  'early-finish',
+  'cut-chatter',
+  'baseline-check',
+  'auto-check',
+  'opening-files',
+];
+const MEASURED_APART = ['tiny-profile', 'rewrite', 'warm-up'];
+const OTHERS = Mechanism.options.filter((name) => ![...IN_REPAIRS, ...MEASURED_APART].includes(name));
+
+const each = (flag, values) => values.flatMap((value) => [flag, value]);
+
+/** For each experiment, the arguments of its `handrail eval live` commands. */
+export function experiments({ humanevalfix, tasks, yes }) {
+  const once = (seconds) => ['--repeats', '1', '--time-limit', String(seconds)];
+  const repairs = ['--humanevalfix', humanevalfix, '--tasks', String(tasks), '--seed', '2', ...once(60)];
+  return {
+    dialects: [
+      [...repairs, '--ablate', 'tiny-profile'],
+      [...repairs, '--set', 'dialect=native'],
+    ],
+    temperature: [repairs, [...repairs, '--set', 'temperature=0.8']],
+    repairs: [[...repairs, ...each('--ablate', IN_REPAIRS)]],
+    rewrite: [[...repairs, '--docstrings', '--ablate', 'rewrite']],
+    mechanisms: [[...each('--case', ['several-files', 'large-repository']), ...once(90), ...each('--ablate', OTHERS)]],
+    cases: [['--repeats', '3', '--time-limit', '90']],
+    'login-app': [['--case', 'login-app', ...once(600), ...(yes ? ['--yes'] : [])]],
+  };
+}
