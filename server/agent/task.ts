@@ -45,6 +45,7 @@ export class TaskSupervisor implements Supervisor {
     const checks = edited && !set.currentCheck && scope.enabled('auto-check');
     const writes = steps.filter(({ name }) => name === 'edit_file' || name === 'write_file');
     let output = checks ? await this.checker.run('') : '';
+    const unchecked = set.changed.size > 0 && !set.currentCheck;
     const fails = set.changed.size === 0 || set.currentCheck?.verdict === 'failed';
     if (writes.length > 0 && fails && this.repairing() && (await this.attempts.search())) {
       this.guessed = true;
@@ -69,7 +70,8 @@ export class TaskSupervisor implements Supervisor {
       scope.guard('no-progress', `${this.setbacks} more attempts failed`);
       return { status: 'incomplete', why: `The model found no working change in ${this.setbacks + 1} attempts.` };
     }
-    const afresh = writes.length > 0 && this.repairing() && (await this.attempts.next(edited));
+    const failedAttempt = writes.length > 0 && !passed && !unchecked;
+    const afresh = failedAttempt && this.repairing() && (await this.attempts.next(edited));
     return afresh || paragraphs(output, this.steering.take());
   }
 

@@ -15,11 +15,16 @@ export function fullPath(name: string, known: readonly string[]): string {
 }
 
 /** The one file that the model should write next, if that can be told. */
-export function focusOf({ workingSet, request, asks }: Run): string | undefined {
+export function focusOf(run: Run): string | undefined {
+  const { workingSet, request, asks } = run;
   const { files, changed, nextItem, currentCheck } = workingSet;
   const known = [...files.keys()];
   const source = [...known, ...changed.keys()].findLast((path) => files.has(path) && !isTestFile(path));
-  if (asks.fixCheck) return source;
+  if (asks.fixCheck) {
+    // Without the automatic check, only the model's word that it has finished brings one.
+    const settled = currentCheck ? currentCheck.verdict === 'passed' : !run.enabled('auto-check');
+    return changed.size > 0 && settled ? undefined : source;
+  }
   const job = nextItem?.text ?? request;
   const named = namedFiles(job).map((name) => fullPath(name, known));
   // A renaming breaks the check until it has reached every file.

@@ -24,7 +24,7 @@ Usage: npm run bench:live -- [PART...] --host URL --model NAME --out DIR
   --host URL           an Ollama server with OLLAMA_CONTEXT_LENGTH=${WINDOW}, and nothing else to do
   --humanevalfix FILE  the tasks for peers, dialects, temperature, repairs and rewrite
   --peers DIR          where test/live/install-peers.sh put pi and Aider
-  --tasks N            tuning tasks for each variant (6)
+  --tasks N            tuning tasks for each variant (5)
   --typing SECONDS     between the warm-up and the prompt (10)
   --yes                let the model run commands in login-app
 
@@ -89,7 +89,7 @@ await script(async (argv, signal) => {
   const options = {
     ...flags,
     out: resolve(flags.out),
-    tasks: countFlag('tasks', flags.tasks, 6),
+    tasks: countFlag('tasks', flags.tasks, 5),
     typing: countFlag('typing', flags.typing, 10),
     bin: here('../../dist/handrail.js'),
     window: WINDOW,

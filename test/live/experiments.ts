@@ -29,6 +29,6 @@ export function experiments({ humanevalfix, tasks, yes }) {
     rewrite: [[...repairs, '--docstrings', '--ablate', 'rewrite']],
     mechanisms: [[...each('--case', ['several-files', 'large-repository']), ...once(90), ...each('--ablate', OTHERS)]],
     cases: [['--repeats', '3', '--time-limit', '90']],
-    'login-app': [['--case', 'login-app', ...once(600), ...(yes ? ['--yes'] : [])]],
+    'login-app': [['--case', 'login-app', ...once(300), ...(yes ? ['--yes'] : [])]],
   };
 }

@@ -29,6 +29,19 @@ describe('a tiny model', () => {
     expect(server.requests).toHaveLength(2);
   });
 
+  test.each([
+    ['without an early finish', CALC, 'early-finish'],
+    ['without a first check', CALC, 'baseline-check'],
+    ['without automatic checks', CALC, 'auto-check'],
+    ['in a project that was green', { ...CALC, 'calc.js': FIXED }, 'warm-up'],
+  ])('is asked to finish after a fix, and keeps the fix when it sends it again, %s', async (_, files, off) => {
+    const p = project(files);
+    const server = await small([add('+ 0 +'), add('+ 0 +'), 'Done.']);
+    const { result } = await run(p, server, TASK, ['--yes', '--disable', off]);
+    expect(server.requests[1].messages.at(-1).content).toMatch(/reply only: Done\.$/);
+    expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED.replace('+', '+ 0 +')]);
+  });
+
   test('starts afresh from the original when a repair goes nowhere', async () => {
     const p = project(CALC);
     const server = await small([add('/'), add('%'), add('+')]);
