@@ -45,5 +45,5 @@ test.each([
   [1e9, true, 'native', 'native', false],
   [8e9, true, 'text', 'text', false],
 ])('%s parameters, tools %s, setting %s: the %s dialect', (parameters, tools, setting, dialect, tiny) => {
-  expect(profileOf({ parameters, tools }, { dialect: setting })).toEqual({ dialect, tiny });
+  expect(profileOf({ parameters, tools }, { dialect: setting, disable: [] })).toEqual({ dialect, tiny });
 });
