@@ -26,7 +26,8 @@ export function experiments({ humanevalfix, tasks, yes }) {
     ],
     temperature: [repairs, [...repairs, '--set', 'temperature=0.8']],
     repairs: [[...repairs, ...each('--ablate', IN_REPAIRS)]],
-    rewrite: [[...repairs, '--docstrings', '--ablate', 'rewrite']],
+    // The one-line search comes first, and would use up the time.
+    rewrite: [[...repairs, '--docstrings', '--set', 'disable=line-repair', '--ablate', 'rewrite']],
     mechanisms: [[...each('--case', ['several-files', 'large-repository']), ...once(90), ...each('--ablate', OTHERS)]],
     cases: [['--repeats', '3', '--time-limit', '90']],
     'login-app': [['--case', 'login-app', ...once(300), ...(yes ? ['--yes'] : [])]],
