@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
-import { GRAMMARS } from './workspace/grammars.ts';
+import { GRAMMARS } from './code/grammars.ts';
 
 const { resolve } = createRequire(import.meta.url);
 

@@ -2,7 +2,7 @@ import type { Message } from '../../shared/events.ts';
 import type { Run } from '../base/run.ts';
 import { parseTextCalls } from '../dialects/text-calls/parse.ts';
 import type { Model } from '../models/model.ts';
-import { SIGNATURES } from '../tools/registry.ts';
+import { SIGNATURES } from '../tools/toolbox.ts';
 import type { Exit } from './exit.ts';
 import { infer } from './inference.ts';
 

@@ -3,7 +3,7 @@ import { plausible } from '../context/checklist.ts';
 import { asksToRun } from '../intent/asks.ts';
 import { type Claims, readClaims } from '../intent/claims.ts';
 import { sentences } from '../intent/words.ts';
-import type { Checker } from './checker.ts';
+import type { Checker } from './check-steps.ts';
 import type { Exit } from './exit.ts';
 import type { Reviewer } from './review.ts';
 import type { Session } from './session.ts';

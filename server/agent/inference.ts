@@ -5,7 +5,7 @@ import type { Run } from '../base/run.ts';
 import { ProseStream } from '../dialects/text-calls/stream.ts';
 import { splitThinking } from '../dialects/text-calls/thinking.ts';
 import type { ChatRequest, Model, Progress, Reply } from '../models/model.ts';
-import { SIGNATURES } from '../tools/registry.ts';
+import { SIGNATURES } from '../tools/toolbox.ts';
 
 export type Purpose = EventOf<'request'>['purpose'];
 type Phase = 'loading' | 'reading' | 'thinking' | 'writing';

@@ -10,11 +10,11 @@ import { nativeDialect } from '../dialects/native.ts';
 import { type Profile, profileOf } from '../dialects/profile.ts';
 import { textDialect } from '../dialects/text.ts';
 import type { Model, Reply } from '../models/model.ts';
-import { offeredTools } from '../tools/registry.ts';
+import type { Scope } from '../service/logged-run.ts';
 import type { ToolContext } from '../tools/tool.ts';
+import { offeredTools } from '../tools/toolbox.ts';
 import { infer, type Purpose } from './inference.ts';
 import { Repeats } from './repeats.ts';
-import type { Scope } from './scope.ts';
 import { perform, type Step } from './steps.ts';
 
 export type Workbench = Omit<ToolContext, 'budget'>;

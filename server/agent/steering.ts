@@ -1,6 +1,6 @@
 import { paragraphs } from '../../shared/text.ts';
 import { readAsks } from '../intent/asks.ts';
-import type { Scope } from './scope.ts';
+import type { Scope } from '../service/logged-run.ts';
 
 /** What the user adds while a task runs. */
 export class Steering {

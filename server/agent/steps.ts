@@ -3,11 +3,11 @@ import { describeStep } from '../../shared/steps.ts';
 import { oneLine } from '../../shared/text.ts';
 import { Denial, messageOf, Refusal } from '../base/errors.ts';
 import type { Action } from '../dialects/dialect.ts';
+import type { Scope } from '../service/logged-run.ts';
 import { resolveAlias } from '../tools/aliases.ts';
 import { fitArguments } from '../tools/arguments.ts';
-import { toolNamed } from '../tools/registry.ts';
 import type { ToolContext, ToolResult } from '../tools/tool.ts';
-import type { Scope } from './scope.ts';
+import { toolNamed } from '../tools/toolbox.ts';
 
 /** A step that has ended. */
 export interface Step extends ToolResult {

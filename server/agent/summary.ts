@@ -1,7 +1,7 @@
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import type { Question } from '../base/run.ts';
+import type { Scope } from '../service/logged-run.ts';
 import type { Exit } from './exit.ts';
-import type { Scope } from './scope.ts';
 
 function checkSentence({ workingSet: { currentCheck, checks, changed }, settings }: Scope, exit: Exit): string {
   const command = oneLine(currentCheck?.command ?? '', 80);

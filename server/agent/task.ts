@@ -1,9 +1,9 @@
 import { paragraphs } from '../../shared/text.ts';
 import { hash } from '../base/hash.ts';
+import { syntaxError } from '../code/syntax.ts';
 import { plausible, tickFromEvidence } from '../context/checklist.ts';
-import { syntaxError } from '../workspace/edits/syntax.ts';
-import { Attempts } from './attempts.ts';
-import type { Checker } from './checker.ts';
+import { Attempts } from '../repair/attempts.ts';
+import type { Checker } from './check-steps.ts';
 import { Gate } from './gate.ts';
 import type { Next, Supervisor } from './loop.ts';
 import { Reviewer } from './review.ts';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Approval, ApprovalAnswer } from '../../shared/events.ts';
 import { visible } from '../../shared/text.ts';
-import type { Client } from '../agent/scope.ts';
+import type { Client } from '../service/logged-run.ts';
 import { paint, paintDiff } from './style.ts';
 
 const DECISIONS: readonly [RegExp, ApprovalAnswer['decision']][] = [

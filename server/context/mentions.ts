@@ -1,4 +1,4 @@
-import { nameOf } from '../workspace/discovery/relative.ts';
+import { nameOf } from '../base/relative.ts';
 
 export interface Place {
   path: string;

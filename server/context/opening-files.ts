@@ -1,15 +1,15 @@
 import type { Attachment } from '../../shared/methods.ts';
 import { Refusal } from '../base/errors.ts';
+import { stemOf } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
+import { testedFiles } from '../code/tested-files.ts';
+import { isTestFile } from '../code/tests/test-files.ts';
 import { asksToRename } from '../intent/asks.ts';
-import { isTestFile } from '../workspace/checks/test-files.ts';
+import { keywordsIn, symbolsIn } from '../intent/keywords.ts';
 import { isExcluded } from '../workspace/discovery/excluded.ts';
-import { stemOf } from '../workspace/discovery/relative.ts';
 import type { Files, TextFile } from '../workspace/files.ts';
 import { findDefinitions, findRareWords, isSource } from './definitions.ts';
 import { Mentions, type Place } from './mentions.ts';
-import { testedFiles } from './tested-files.ts';
-import { keywordsIn, symbolsIn } from './words.ts';
 
 export interface OpeningFile {
   file: TextFile;

@@ -2,15 +2,15 @@ import type { Seen } from '../../shared/events.ts';
 import type { Attachment } from '../../shared/methods.ts';
 import { fenced, listed, oneLine } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
+import { fitting, shareOut } from '../base/shares.ts';
+import { keywordsIn, symbolsIn } from '../intent/keywords.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
 import type { Files, TextFile } from '../workspace/files.ts';
 import { unseenInstructions } from '../workspace/instructions.ts';
-import { fitting, shareOut } from '../workspace/shares.ts';
 import { linesOf, showFile } from '../workspace/show.ts';
 import { lineAbout } from './definitions.ts';
 import { type Clues, chooseFiles, type OpeningFile } from './opening-files.ts';
 import { projectMap } from './project-map.ts';
-import { keywordsIn, symbolsIn } from './words.ts';
 
 interface Options extends Clues {
   budget: number;

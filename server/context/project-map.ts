@@ -1,8 +1,8 @@
+import { nameOf } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
-import { nameOf } from '../workspace/discovery/relative.ts';
-import { fitting } from '../workspace/shares.ts';
+import { fitting } from '../base/shares.ts';
+import { keywordsIn, symbolsIn } from '../intent/keywords.ts';
 import { findDefinitions } from './definitions.ts';
-import { keywordsIn, symbolsIn } from './words.ts';
 
 const MOST_RANKED = 8;
 /** The headings and the count of what is left out. */

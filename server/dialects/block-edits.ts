@@ -1,8 +1,8 @@
 import type { Run } from '../base/run.ts';
+import { mergeDefinitions } from '../code/merge-definitions.ts';
+import { definedNames, outline } from '../code/outline.ts';
+import { isTestFile } from '../code/tests/test-files.ts';
 import { readable } from '../context/readable.ts';
-import { isTestFile } from '../workspace/checks/test-files.ts';
-import { definedNames, outline } from '../workspace/edits/definitions.ts';
-import { mergeDefinitions } from '../workspace/edits/merge-definitions.ts';
 import type { Files, TextFile } from '../workspace/files.ts';
 import { namedTarget, suits, type Target } from './block-target.ts';
 import type { Block } from './blocks.ts';

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { grammarFor } from '../workspace/grammars.ts';
+import { grammarFor } from '../code/grammars.ts';
 import type { Block } from './blocks.ts';
 import { fullPath } from './focus.ts';
 

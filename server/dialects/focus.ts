@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import type { Run } from '../base/run.ts';
+import { isTestFile } from '../code/tests/test-files.ts';
 import { namedFiles } from '../context/checklist.ts';
 import { readable } from '../context/readable.ts';
 import { asksToRename, asksToRun } from '../intent/asks.ts';
 import { questionsIn } from '../intent/question.ts';
-import { isTestFile } from '../workspace/checks/test-files.ts';
 import type { Files, TextFile } from '../workspace/files.ts';
 
 /** The file that a name in a request or a reply stands for, among the `known` ones or else a new one. */

@@ -1,7 +1,7 @@
 import type { Message } from '../../shared/events.ts';
 import { paragraphs } from '../../shared/text.ts';
-import { SIGNATURES, specOf } from '../tools/registry.ts';
 import type { Tool } from '../tools/tool.ts';
+import { SIGNATURES, specOf } from '../tools/toolbox.ts';
 import { type Dialect, ROLES, type Route } from './dialect.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
 

@@ -1,6 +1,6 @@
+import { wordsOf } from '../code/merge-imports.ts';
+import { type Listing, outline } from '../code/outline.ts';
 import { asksToRename } from '../intent/asks.ts';
-import { type Listing, outline } from '../workspace/edits/definitions.ts';
-import { wordsOf } from '../workspace/edits/merge-imports.ts';
 
 const NEW_NAME = /\b(?:to|as) \W?([\p{L}\p{N}_$]+)/gu;
 /** A module's name and a quoted path come whole, so that no word in them is taken for the imported name. */

@@ -1,7 +1,7 @@
 import { fenced, paragraphs } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
-import { SIGNATURES } from '../tools/registry.ts';
-import { outline } from '../workspace/edits/definitions.ts';
+import { outline } from '../code/outline.ts';
+import { SIGNATURES } from '../tools/toolbox.ts';
 import type { Files } from '../workspace/files.ts';
 import { BlockEdits } from './block-edits.ts';
 import { isShell, pathAlone } from './block-target.ts';

@@ -1,9 +1,9 @@
 import { type CancellationToken, ErrorCodes, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
 import type * as z from 'zod';
 import { type Method, type ParamsOf, Requests, type ResultOf } from '../../shared/methods.ts';
-import type { Service } from '../agent/service.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { classify } from '../intent/classify.ts';
+import type { Service } from '../service/service.ts';
 import type { Turns } from './turns.ts';
 
 type Handlers = {

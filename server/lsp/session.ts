@@ -10,10 +10,10 @@ import {
   type WorkspaceFoldersChangeEvent,
 } from 'vscode-languageserver';
 import { type Method, PROTOCOL_VERSION } from '../../shared/methods.ts';
-import { Service } from '../agent/service.ts';
 import { messageOf } from '../base/errors.ts';
 import { isRecord } from '../base/json.ts';
 import { VERSION } from '../base/version.ts';
+import { Service } from '../service/service.ts';
 import { Approvals } from './approvals.ts';
 import { Client } from './client.ts';
 import { Documents } from './documents.ts';

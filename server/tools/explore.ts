@@ -1,8 +1,8 @@
 import { count, oneLine } from '../../shared/text.ts';
 import { Refusal } from '../base/errors.ts';
+import { shareOut } from '../base/shares.ts';
 import { listPaths } from '../workspace/discovery/list.ts';
 import { unseenInstructions } from '../workspace/instructions.ts';
-import { shareOut } from '../workspace/shares.ts';
 import { find } from './lookups/find.ts';
 import { failure, type Lookup, type Rendered, type Scope } from './lookups/lookup.ts';
 import { read } from './lookups/read.ts';

@@ -1,5 +1,5 @@
 import { Refusal } from '../base/errors.ts';
-import type { Report } from '../workspace/commands/processes.ts';
+import type { Report } from '../commands/processes.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 function toResult(reports: Report[]): ToolResult {

@@ -1,5 +1,5 @@
 import { oneLine } from '../../shared/text.ts';
-import type { Ran } from '../workspace/commands/commands.ts';
+import type { Ran } from '../commands/commands.ts';
 import type { Part, Tool } from './tool.ts';
 
 /** Says what the repeat rules may compare. A check that passed has nothing for them: it always runs afresh. */

@@ -1,6 +1,6 @@
 import type { Seen } from '../../shared/events.ts';
 import type { Run } from '../base/run.ts';
-import type { Commands } from '../workspace/commands/commands.ts';
+import type { Commands } from '../commands/commands.ts';
 import type { Files } from '../workspace/files.ts';
 
 export interface ToolContext {

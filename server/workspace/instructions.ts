@@ -2,11 +2,11 @@ import { realpath } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { Seen } from '../../shared/events.ts';
 import { Refusal } from '../base/errors.ts';
+import { foldersAbove, relativeTo } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
+import { shareOut } from '../base/shares.ts';
 import { CHARS_PER_TOKEN } from '../base/tokens.ts';
-import { foldersAbove, relativeTo } from './discovery/relative.ts';
 import type { Files, TextFile } from './files.ts';
-import { shareOut } from './shares.ts';
 import { showFile } from './show.ts';
 
 interface Rules {

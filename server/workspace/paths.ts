@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { oneLine } from '../../shared/text.ts';
 import { codeOf, Refusal } from '../base/errors.ts';
-import { namesWithin } from './discovery/relative.ts';
+import { namesWithin } from '../base/relative.ts';
 import { isSecret } from './secrets.ts';
 
 export interface Place {

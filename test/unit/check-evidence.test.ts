@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { countTests } from '../../server/workspace/checks/counts.ts';
-import { digest } from '../../server/workspace/checks/digest.ts';
-import { discoverCheck } from '../../server/workspace/checks/discover.ts';
-import { findingOf } from '../../server/workspace/checks/evidence.ts';
-import { standingOf } from '../../server/workspace/checks/standing.ts';
+import { countTests } from '../../server/checks/counts.ts';
+import { digest } from '../../server/checks/digest.ts';
+import { discoverCheck } from '../../server/checks/discover.ts';
+import { findingOf } from '../../server/checks/evidence.ts';
+import { standingOf } from '../../server/checks/standing.ts';
 import { CALC, project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';
 

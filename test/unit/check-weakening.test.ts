@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { isTestFile } from '../../server/workspace/checks/test-files.ts';
-import { weakening } from '../../server/workspace/checks/weakening.ts';
+import { isTestFile } from '../../server/code/tests/test-files.ts';
+import { weakening } from '../../server/code/tests/weakening.ts';
 
 const SOURCES = {
   'calc.test.js': `const test = require('node:test');

@@ -2,11 +2,11 @@ import { appendFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { storeFolder } from '../../server/base/folders.ts';
-import { isListed, storeCommand, storedCommands } from '../../server/workspace/commands/policy/allowed.ts';
-import { dangerOf } from '../../server/workspace/commands/policy/danger.ts';
-import { isReadOnly } from '../../server/workspace/commands/policy/read-only.ts';
-import { quote } from '../../server/workspace/commands/shell.ts';
-import { fromCmd, parseScript } from '../../server/workspace/commands/syntax/parse.ts';
+import { quote } from '../../server/base/shell.ts';
+import { fromCmd, parseScript } from '../../server/code/shell/parse.ts';
+import { isListed, storeCommand, storedCommands } from '../../server/commands/policy/allowed.ts';
+import { dangerOf } from '../../server/commands/policy/danger.ts';
+import { isReadOnly } from '../../server/commands/policy/read-only.ts';
 import { project } from '../support/project.ts';
 
 // Nothing in this file runs a command: the rules only read it.

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { Capture, clip } from '../../server/workspace/commands/output.ts';
-import { prepare } from '../../server/workspace/commands/prepare.ts';
-import { remedyFor } from '../../server/workspace/commands/remedies.ts';
-import { signatureOf } from '../../server/workspace/commands/report.ts';
+import { signatureOf } from '../../server/checks/report.ts';
+import { Capture, clip } from '../../server/commands/output.ts';
+import { prepare } from '../../server/commands/prepare.ts';
+import { remedyFor } from '../../server/commands/remedies.ts';
 import { project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';
 

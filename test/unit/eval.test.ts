@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { findProgram } from '../../server/base/shell.ts';
 import { localShell, PASSED } from '../../server/eval/case.ts';
 import { drawHumanEvalFix } from '../../server/eval/cases/humanevalfix.ts';
 import { LARGE_REPOSITORY } from '../../server/eval/cases/large-repository.ts';
@@ -9,7 +10,6 @@ import { figuresOf } from '../../server/eval/report/figures.ts';
 import { Results } from '../../server/eval/results.ts';
 import { median, medianInterval, shareInterval } from '../../server/eval/statistics.ts';
 import { totals } from '../../server/eval/summary.ts';
-import { findProgram } from '../../server/workspace/commands/shell.ts';
 import { project } from '../support/project.ts';
 import { taskFile } from '../support/tasks.ts';
 

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { isTestFile } from '../../server/workspace/checks/test-files.ts';
-import { dangerOf } from '../../server/workspace/commands/policy/danger.ts';
-import { elision } from '../../server/workspace/edits/elisions.ts';
-import { syntaxError } from '../../server/workspace/edits/syntax.ts';
+import { elision } from '../../server/code/elisions.ts';
+import { syntaxError } from '../../server/code/syntax.ts';
+import { isTestFile } from '../../server/code/tests/test-files.ts';
+import { dangerOf } from '../../server/commands/policy/danger.ts';
 import { project } from '../support/project.ts';
 
 test.each([

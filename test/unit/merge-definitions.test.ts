@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { definedNames } from '../../server/workspace/edits/definitions.ts';
-import { mergeDefinitions } from '../../server/workspace/edits/merge-definitions.ts';
+import { mergeDefinitions } from '../../server/code/merge-definitions.ts';
+import { definedNames } from '../../server/code/outline.ts';
 import { CALC } from '../support/calc.ts';
 
 const JS = CALC['calc.js'];

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { testedFiles } from '../../server/code/tested-files.ts';
 import { Mentions } from '../../server/context/mentions.ts';
 import { openingContext } from '../../server/context/opening.ts';
-import { testedFiles } from '../../server/context/tested-files.ts';
 import { Files } from '../../server/workspace/files.ts';
 import { CALC, project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';

@@ -1,9 +1,9 @@
 import { text as readAll } from 'node:stream/consumers';
 import { EXIT_CODES, Intent } from '../../../shared/events.ts';
-import { Service } from '../../agent/service.ts';
 import { UsageError } from '../../base/errors.ts';
 import { realRoot } from '../../base/root.ts';
 import { conversationIds } from '../../history/conversations.ts';
+import { Service } from '../../service/service.ts';
 import { terminalApprover } from '../approver.ts';
 import { numberFlag, parse } from '../args.ts';
 import { TracePrinter } from '../trace.ts';

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { listed } from '../../../shared/text.ts';
 import { UsageError } from '../../base/errors.ts';
-import { findProgram } from '../../workspace/commands/shell.ts';
+import { findProgram } from '../../base/shell.ts';
 import { parse } from '../args.ts';
 import { ConfigFile } from '../helix/config-file.ts';
 import { AUTO_SAVE, configuredLanguages, DISPLAY, mergeLanguages, mergeSettings } from '../helix/merge.ts';

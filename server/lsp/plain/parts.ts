@@ -1,4 +1,4 @@
-import type { Service } from '../../agent/service.ts';
+import type { Service } from '../../service/service.ts';
 import type { Approvals } from '../approvals.ts';
 import type { Client } from '../client.ts';
 import type { Documents } from '../documents.ts';

@@ -1,7 +1,7 @@
 import { count, oneLine } from '../../../shared/text.ts';
+import { fitting } from '../../base/shares.ts';
 import { findPaths } from '../../workspace/discovery/find.ts';
 import { nearest } from '../../workspace/discovery/near.ts';
-import { fitting } from '../../workspace/shares.ts';
 import { type Lookup, NOTE_ROOM, type Scope } from './lookup.ts';
 
 const MOST_PATHS = 100;

@@ -1,6 +1,6 @@
 import { count, listed, oneLine, plain } from '../../../shared/text.ts';
+import { fitting } from '../../base/shares.ts';
 import { type Match, searchText } from '../../workspace/discovery/search.ts';
-import { fitting } from '../../workspace/shares.ts';
 import { matchingPaths, pathList } from './find.ts';
 import { type Lookup, NOTE_ROOM, type Rendered, type Scope } from './lookup.ts';
 

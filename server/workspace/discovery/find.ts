@@ -1,6 +1,6 @@
 import { Refusal } from '../../base/errors.ts';
+import { nameOf, stemOf } from '../../base/relative.ts';
 import { searchInTime } from './query.ts';
-import { nameOf, stemOf } from './relative.ts';
 
 /** The `paths` that fit a name, a part of one, or a glob, best first. Case is ignored; a final `/` asks for folders. */
 export async function findPaths(paths: readonly string[], given: string): Promise<string[]> {

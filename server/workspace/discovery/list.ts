@@ -1,5 +1,5 @@
+import { foldersAbove } from '../../base/relative.ts';
 import { isExcluded } from './excluded.ts';
-import { foldersAbove } from './relative.ts';
 import { ripgrep } from './ripgrep.ts';
 import { walk } from './walk.ts';
 

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
+import { nameOf, stemOf } from '../../base/relative.ts';
 import { listFiles } from './list.ts';
-import { nameOf, stemOf } from './relative.ts';
 
 const MOST = 3;
 

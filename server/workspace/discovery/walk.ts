@@ -1,8 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { foldersAbove } from '../../base/relative.ts';
 import { isExcluded } from './excluded.ts';
-import { foldersAbove } from './relative.ts';
 
 // Here a folder's path ends in `/`, and the root's is empty.
 

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Node } from 'web-tree-sitter';
 import type { Run } from '../../base/run.ts';
+import { type Grammar, grammarFor, withTree } from '../../code/grammars.ts';
+import { wordsOf } from '../../code/merge-imports.ts';
+import { outline } from '../../code/outline.ts';
 import { searchText } from '../discovery/search.ts';
 import type { Files } from '../files.ts';
-import { type Grammar, grammarFor, withTree } from '../grammars.ts';
-import { outline } from './definitions.ts';
-import { wordsOf } from './merge-imports.ts';
 
 const SCRIPTS: readonly (Grammar | undefined)[] = ['javascript', 'typescript', 'tsx'];
 /** Stands for names that cannot be listed, as with `export *`. */

@@ -1,13 +1,13 @@
 import { listed, oneLine } from '../../../shared/text.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
+import { elision, hollowed } from '../../code/elisions.ts';
+import { type SyntaxProblem, syntaxError } from '../../code/syntax.ts';
+import { weakening } from '../../code/tests/weakening.ts';
 import { asksToRename } from '../../intent/asks.ts';
-import { weakening } from '../checks/weakening.ts';
 import { nearMatches } from '../discovery/near.ts';
 import type { Files } from '../files.ts';
-import { elision, hollowed } from './elisions.ts';
 import { droppedExport } from './exports.ts';
-import { type SyntaxProblem, syntaxError } from './syntax.ts';
 
 /** A change that is about to be made. `null` stands for no file. */
 export interface Proposal {

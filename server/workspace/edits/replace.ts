@@ -2,11 +2,11 @@ import { distance } from 'fastest-levenshtein';
 import { oneLine } from '../../../shared/text.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
+import { hasNumberedRows, sharesLine, withoutLineNumbers } from '../../code/line-numbers.ts';
+import { looseMatches, offsetsOf, replaceLoosely } from '../../code/loose-match.ts';
+import { lineAt } from '../../code/syntax.ts';
 import type { TextFile } from '../files.ts';
 import { showFile } from '../show.ts';
-import { hasNumberedRows, sharesLine, withoutLineNumbers } from './line-numbers.ts';
-import { looseMatches, offsetsOf, replaceLoosely } from './loose-match.ts';
-import { lineAt } from './syntax.ts';
 import { refuseEscapedLines, withoutReasoning } from './tidy.ts';
 
 const MOST_PLACES = 8;

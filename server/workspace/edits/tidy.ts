@@ -1,10 +1,10 @@
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
+import { grammarFor } from '../../code/grammars.ts';
+import { hasNumberedRows, sharesLine, withoutLineNumbers } from '../../code/line-numbers.ts';
+import { syntaxError } from '../../code/syntax.ts';
 import { withoutBom } from '../encoding.ts';
-import { grammarFor } from '../grammars.ts';
 import { toLf } from '../line-endings.ts';
-import { hasNumberedRows, sharesLine, withoutLineNumbers } from './line-numbers.ts';
-import { syntaxError } from './syntax.ts';
 
 const MARKDOWN = /\.(?:md|mdx|markdown)$/i;
 const STRUCTURED = /\.(?:jsonc?|toml|html?|xml|vue|svelte|lua|kt|swift|scss|sql)$/i;

@@ -1,0 +1,128 @@
+import type { Result } from '../../shared/events.ts';
+import type { ParamsOf, PromptParams, ResultOf } from '../../shared/methods.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { Steering } from '../agent/steering.ts';
+import { type Editor, NO_EDITOR } from '../base/editor.ts';
+import { UsageError } from '../base/errors.ts';
+import { realRoot } from '../base/root.ts';
+import { conversationEvents, deleteConversation, listConversations } from '../history/conversations.ts';
+import { exportMarkdown } from '../history/export.ts';
+import { listModels, shutDownModels } from '../models/connect.ts';
+import { type Loaded, loadSettings } from '../settings/load.ts';
+import { originalText, undo } from '../workspace/recovery/undo.ts';
+import type { Client } from './logged-run.ts';
+import { turn } from './turn.ts';
+import { warmUp } from './warm.ts';
+
+const WARM_EVERY_MS = 60_000;
+
+/** Everything that a client can do. The LSP server and the command line are both thin layers over it. */
+export class Service {
+  roots: string[];
+  overrides: unknown;
+  private readonly editor: Editor;
+  private readonly steering = new Steering();
+  /** The running turn and those that wait for it. */
+  private readonly turns = new Set<AbortController>();
+  private readonly closing = new AbortController();
+  private queue: Promise<unknown> = Promise.resolve();
+  private warmed = { model: undefined as string | undefined, at: 0 };
+
+  constructor({ roots, settings, editor = NO_EDITOR }: { roots: string[]; settings?: unknown; editor?: Editor }) {
+    this.roots = roots;
+    this.overrides = settings;
+    this.editor = editor;
+  }
+
+  get busy(): boolean {
+    return this.turns.size > 0;
+  }
+
+  root(given?: string): string {
+    if (this.roots.length === 0) throw new UsageError('No folder is open. Open the project folder first.');
+    const root = realRoot(given ?? this.roots[0]);
+    if (given === undefined || this.roots.some((known) => realRoot(known) === root)) return root;
+    throw new UsageError(`"${given}" is not one of the workspace's folders.`);
+  }
+
+  settings(root?: string): Settings {
+    return this.load(root).settings;
+  }
+
+  async prompt(params: PromptParams, client: Client): Promise<Result> {
+    const root = this.root(params.root);
+    const loaded = this.load(root, params.model);
+    const stop = new AbortController();
+    const signal = AbortSignal.any([stop.signal, this.closing.signal, ...(client.signal ? [client.signal] : [])]);
+    const before = this.queue;
+    this.turns.add(stop);
+    const result = (async (): Promise<Result> => {
+      // A turn cancelled while it waits ends at once, and must not touch the running turn's steering.
+      await new Promise((resolve) => {
+        signal.addEventListener('abort', resolve, { once: true });
+        before.then(resolve);
+      });
+      const steering = signal.aborted ? new Steering() : this.steering;
+      return turn(params, { ...loaded, root, editor: this.editor, client, signal, steering });
+    })().finally(() => this.turns.delete(stop));
+    this.queue = Promise.allSettled([before, result]).then(() => {});
+    return result;
+  }
+
+  steer(text: string): boolean {
+    return this.steering.add(text);
+  }
+
+  cancel(): boolean {
+    for (const stop of this.turns) stop.abort();
+    return this.busy;
+  }
+
+  warm({ root, model }: ParamsOf<'handrail/warm'>): void {
+    if (this.busy || (this.warmed.model === model && Date.now() - this.warmed.at < WARM_EVERY_MS)) return;
+    this.warmed = { model, at: Date.now() };
+    // A server that is down is reported by the prompt that follows.
+    warmUp(this.load(root, model), this.closing.signal).catch(() => {});
+  }
+
+  async models({ root }: ParamsOf<'handrail/models'>): Promise<ResultOf<'handrail/models'>> {
+    return listModels(this.settings(root), this.closing.signal);
+  }
+
+  async conversations({ root }: ParamsOf<'handrail/conversations'>): Promise<ResultOf<'handrail/conversations'>> {
+    return { conversations: listConversations(this.root(root)) };
+  }
+
+  async conversation(params: ParamsOf<'handrail/conversation'>): Promise<ResultOf<'handrail/conversation'>> {
+    return { events: conversationEvents(this.root(params.root), params.conversationId) };
+  }
+
+  async exportConversation(params: ParamsOf<'handrail/exportConversation'>): Promise<{ markdown: string }> {
+    return { markdown: exportMarkdown((await this.conversation(params)).events) };
+  }
+
+  async deleteConversation({ root, conversationId }: ParamsOf<'handrail/deleteConversation'>): Promise<null> {
+    deleteConversation(this.root(root), conversationId);
+    return null;
+  }
+
+  async original({ root, runId, path }: ParamsOf<'handrail/original'>): Promise<ResultOf<'handrail/original'>> {
+    return { text: await originalText(this.root(root), runId, path) };
+  }
+
+  async undo(params: ParamsOf<'handrail/undo'>): Promise<ResultOf<'handrail/undo'>> {
+    if (this.busy && !params.dryRun) throw new UsageError('A run is in progress. Stop it before you undo.');
+    return undo(this.root(params.root), params, this.editor);
+  }
+
+  async dispose(): Promise<void> {
+    this.closing.abort();
+    await this.queue;
+    await shutDownModels();
+  }
+
+  private load(root: string | undefined, model?: string): Loaded {
+    const loaded = loadSettings(this.root(root), this.overrides);
+    return model ? { ...loaded, settings: { ...loaded.settings, model }, repositoryModel: false } : loaded;
+  }
+}
