@@ -1,16 +1,15 @@
 import type { Message } from '../../shared/events.ts';
-import type { Run } from '../base/run.ts';
 import { parseTextCalls } from '../dialects/text-calls/parse.ts';
-import type { Model } from '../models/model.ts';
-import { SIGNATURES } from '../tools/toolbox.ts';
 import type { Exit } from './exit.ts';
 import { infer } from './inference.ts';
+import type { Workbench } from './workbench.ts';
 
 const TRIES = 2;
 const REPLY_TOKENS = 80;
 
 /** Small talk: one short reply, from a prompt with no tools and nothing of the project or of earlier work. */
-export async function chat(run: Run, model: Model): Promise<Exit> {
+export async function chat(bench: Pick<Workbench, 'run' | 'model' | 'toolbox'>): Promise<Exit> {
+  const { run, model, toolbox } = bench;
   const messages: Message[] = [
     {
       role: 'system',
@@ -21,7 +20,7 @@ export async function chat(run: Run, model: Model): Promise<Exit> {
   for (const message of messages) run.emit({ type: 'message', purpose: 'chat', ...message });
   const { temperature } = run.settings;
   for (let tries = 0; tries < TRIES; tries++) {
-    const reply = await infer(run, model, {
+    const reply = await infer(bench, {
       purpose: 'chat',
       messages,
       tools: [],
@@ -31,10 +30,10 @@ export async function chat(run: Run, model: Model): Promise<Exit> {
     });
     run.emit({ type: 'message', purpose: 'chat', role: 'assistant', content: reply.text });
     const answer =
-      reply.end === 'stop' || reply.end === 'length' ? parseTextCalls(reply.text, SIGNATURES).prose.trim() : '';
+      reply.end === 'stop' || reply.end === 'length' ? parseTextCalls(reply.text, toolbox.signatures).prose.trim() : '';
     run.emit({ type: 'reply', text: answer });
-    if (answer) return { status: 'answered', answer };
+    if (answer) return { end: 'answered', answer };
     if (reply.end === 'timeout') break;
   }
-  return { status: 'incomplete', why: 'The model gave no usable reply. Try again, or try another model.' };
+  return { end: 'gave-up', why: 'The model gave no usable reply. Try again, or try another model.' };
 }

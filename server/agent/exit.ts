@@ -1,10 +1,20 @@
-import type { Status } from '../../shared/events.ts';
-
-/** How a loop ended. */
+/** How a strategy ended. `status.ts` turns it, with the evidence, into the run's status. */
 export interface Exit {
-  status: Status;
+  end: 'answered' | 'finished' | 'gave-up' | 'needs-user' | 'broke';
   /** The model's closing words, where they are the answer. */
   answer?: string;
   /** The harness's explanation, in whole sentences. */
   why?: string;
+}
+
+/** What follows a round: the model goes on, starts again from its first prompt or a new one, or is done. */
+export type Next =
+  { kind: 'continue'; note: string } | { kind: 'restart'; prompt?: string } | { kind: 'exit'; exit: Exit };
+
+export function goOn(note: string): Next {
+  return { kind: 'continue', note };
+}
+
+export function stop(exit: Exit): Next {
+  return { kind: 'exit', exit };
 }

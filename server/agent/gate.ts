@@ -1,45 +1,44 @@
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { plausible } from '../context/checklist.ts';
-import { asksToRun } from '../intent/asks.ts';
 import { type Claims, readClaims } from '../intent/claims.ts';
 import { sentences } from '../intent/words.ts';
-import type { Checker } from './check-steps.ts';
-import type { Exit } from './exit.ts';
+import type { CheckSteps } from './check-steps.ts';
+import { goOn, type Next, stop } from './exit.ts';
 import type { Reviewer } from './review.ts';
 import type { Session } from './session.ts';
 
-/** Decides from evidence whether a task may end, and how. A string sends the model back. */
+/** Decides from evidence whether a task may end, and how. */
 export class Gate {
   /** The revision at which each objection was last made. The model gets one chance for each. */
   private readonly objections = new Map<string, number>();
 
   constructor(
     private readonly session: Session,
-    private readonly checker: Checker,
+    private readonly checks: CheckSteps,
     private readonly reviewer: Reviewer,
   ) {}
 
-  async judge(prose: string): Promise<string | Exit> {
+  async judge(prose: string): Promise<Next> {
     const claims = readClaims(prose);
-    const { scope } = this.session;
-    if (scope.workingSet.changed.size > 0) return this.afterChanges(prose, claims);
-    if (this.blocking()) return { status: 'blocked' };
+    const { run } = this.session;
+    if (run.workingSet.changed.size > 0) return this.afterChanges(prose, claims);
+    if (this.blocking()) return stop({ end: 'needs-user' });
     const asksUser = claims.question && !claims.success && !claims.finished && !prose.includes('```');
     // An answer that ends with a question of its own is still the answer.
-    const answered = !scope.asks.change && sentences(prose).length > 1 && !this.nothingRun();
-    const mayAsk = !this.session.profile.tiny || this.objections.has('no-change');
+    const answered = !run.brief.change && sentences(prose).length > 1 && !this.nothingRun();
+    const mayAsk = !run.policy.cued || this.objections.has('no-change');
     if (asksUser && mayAsk && !answered) return question(prose);
-    if (!scope.asks.change) return this.withoutChanges(prose, claims);
+    if (!run.brief.change) return this.withoutChanges(prose, claims);
     return this.object('no-change', this.noChange(), 'A change was asked for, and none was made.');
   }
 
   /** Sends the model back with `advice`, or ends the run with `why` if nothing changed since it last was. */
-  private object(name: string, advice: string, why?: string): string | Exit {
-    const { scope } = this.session;
-    if (this.objections.get(name) === scope.workingSet.revision) return { status: 'incomplete', why };
-    this.objections.set(name, scope.workingSet.revision);
-    scope.guard(name, oneLine(advice));
-    return advice;
+  private object(name: string, advice: string, why?: string): Next {
+    const { run } = this.session;
+    if (this.objections.get(name) === run.workingSet.revision) return stop({ end: 'gave-up', why });
+    this.objections.set(name, run.workingSet.revision);
+    run.guard(name, oneLine(advice));
+    return goOn(advice);
   }
 
   private noChange(): string {
@@ -47,15 +46,15 @@ export class Gate {
   }
 
   private nothingRun(): boolean {
-    const { request, workingSet } = this.session.scope;
-    return workingSet.commands.size === 0 && asksToRun(request);
+    const { brief, workingSet } = this.session.run;
+    return workingSet.commands.size === 0 && brief.runs;
   }
 
   /** Whether a denial stands that the work did not get round. */
   private blocking(): boolean {
-    const { denials, workingSet } = this.session.scope;
+    const { denials, workingSet } = this.session.run;
     const { changed, currentCheck, revision } = workingSet;
-    if (this.checker.denied && !currentCheck) return true;
+    if (this.checks.denied && !currentCheck) return true;
     return denials.some(({ question: { kind, danger, path = '' }, byUser, explained, at }) => {
       if (changed.size === 0 || (kind === 'edit' && !explained && !changed.has(path))) return true;
       // A side command that nobody could be asked about does not undo a pass.
@@ -65,8 +64,8 @@ export class Gate {
   }
 
   /** A task such as "run the tests" or "why does it fail?". */
-  private withoutChanges(prose: string, claims: Claims): string | Exit {
-    const { workingSet, followsChanges } = this.session.scope;
+  private withoutChanges(prose: string, claims: Claims): Next {
+    const { workingSet, followsChanges } = this.session.run;
     const { commands, currentCheck } = workingSet;
     if (this.nothingRun() && (claims.success || claims.finished || claims.pending || !this.session.acted))
       return this.object('nothing-run', 'Nothing was run yet. Run it now.', 'Nothing was run.');
@@ -77,14 +76,14 @@ export class Gate {
     }
     if (claims.pending || (claims.edit && !last && !followsChanges))
       return this.object('no-change', this.noChange(), 'The model spoke of an edit that never came.');
-    return { status: 'answered', answer: prose };
+    return stop({ end: 'answered', answer: prose });
   }
 
-  private async afterChanges(prose: string, claims: Claims): Promise<string | Exit> {
-    const { scope, dialect } = this.session;
-    const set = scope.workingSet;
-    const output = set.currentCheck ? '' : await this.checker.run('to check the last change');
-    if (this.blocking()) return { status: 'blocked' };
+  private async afterChanges(prose: string, claims: Claims): Promise<Next> {
+    const { run, dialect } = this.session;
+    const set = run.workingSet;
+    const output = set.currentCheck ? '' : await this.checks.run('to check the last change');
+    if (this.blocking()) return stop({ end: 'needs-user' });
     const check = set.currentCheck;
     if (claims.question && !claims.success && !claims.finished && check?.verdict !== 'passed') return question(prose);
     if (check?.verdict === 'failed') {
@@ -104,12 +103,12 @@ export class Gate {
     }
 
     const review = await this.reviewer.review();
-    if (typeof review === 'string' || review.status === 'incomplete') return review;
+    if (review.kind !== 'exit' || review.exit.end !== 'finished') return review;
     // The user may have changed a file while the reviewer read.
     if (check && set.currentCheck !== check) return this.afterChanges(prose, claims);
     const unconfirmed = open.length > 0 ? `Not confirmed: ${briefly(open)}.` : '';
-    const why = [review.why, unconfirmed].filter(Boolean).join(' ');
-    return { status: check?.verdict === 'passed' ? 'done' : 'unverified', why };
+    const why = [review.exit.why, unconfirmed].filter(Boolean).join(' ');
+    return stop({ end: 'finished', why });
   }
 }
 
@@ -117,6 +116,6 @@ function briefly(items: readonly string[]): string {
   return listed(items.map((item) => oneLine(item, 100).replace(/\.$/, '')));
 }
 
-function question(prose: string): Exit {
-  return { status: 'blocked', answer: prose };
+function question(prose: string): Next {
+  return stop({ end: 'needs-user', answer: prose });
 }

@@ -5,7 +5,7 @@ import type { Run } from '../base/run.ts';
 import { ProseStream } from '../dialects/text-calls/stream.ts';
 import { splitThinking } from '../dialects/text-calls/thinking.ts';
 import type { ChatRequest, Model, Progress, Reply } from '../models/model.ts';
-import { SIGNATURES } from '../tools/toolbox.ts';
+import type { Workbench } from './workbench.ts';
 
 export type Purpose = EventOf<'request'>['purpose'];
 type Phase = 'loading' | 'reading' | 'thinking' | 'writing';
@@ -26,9 +26,12 @@ const PHASES: Readonly<Record<Phase, string>> = {
 };
 
 /** One model request, with the events that show it is alive. Inline reasoning is moved out of the text. */
-export async function infer(run: Run, model: Model, { purpose, enough, ...request }: Inference): Promise<Reply> {
+export async function infer(
+  { run, model, toolbox }: Pick<Workbench, 'run' | 'model' | 'toolbox'>,
+  { purpose, enough, ...request }: Inference,
+): Promise<Reply> {
   const started = Date.now();
-  const prose = new ProseStream(SIGNATURES);
+  const prose = new ProseStream(toolbox.signatures);
   let phase: Phase = 'reading';
   let pieces = 0;
   let written = '';

@@ -1,14 +1,11 @@
 import { count, duration, paragraphs } from '../../shared/text.ts';
 import type { Reading } from '../dialects/dialect.ts';
 import type { Reply } from '../models/model.ts';
-import type { Exit } from './exit.ts';
+import { type Exit, goOn, type Next, stop } from './exit.ts';
 import type { Session } from './session.ts';
 import { Slips } from './slips.ts';
 import type { Step } from './steps.ts';
 import { unstick } from './unstick.ts';
-
-/** A note sends the model on. `restart` takes it back to its first prompt, or to a new one. */
-export type Next = string | Exit | { restart: string | undefined };
 
 /** Judges each round. It is all that differs between a task, a question and a review. */
 export interface Supervisor {
@@ -18,38 +15,38 @@ export interface Supervisor {
 }
 
 export const ANSWER_ONLY: Supervisor = {
-  afterSteps: async () => '',
-  atFinish: async (answer) => ({ status: 'answered', answer }),
+  afterSteps: async () => goOn(''),
+  atFinish: async (answer) => stop({ end: 'answered', answer }),
 };
 
 function incomplete(session: Session, guard: string, why: string): Exit {
-  session.scope.guard(guard, why);
-  return { status: 'incomplete', why };
+  session.run.guard(guard, why);
+  return { end: 'gave-up', why };
 }
 
 async function act(session: Session, supervisor: Supervisor, reading: Reading, room: number): Promise<Next> {
   if (reading.actions.length === 0) return supervisor.atFinish(reading.prose);
   const steps = await session.perform(reading.actions.slice(0, room), reading.prose);
-  if (reading.actions.length > room) return '';
+  if (reading.actions.length > room) return goOn('');
   const next = await supervisor.afterSteps(steps);
-  if (typeof next !== 'string') return next;
+  if (next.kind !== 'continue') return next;
   const push = await unstick(session);
-  return typeof push === 'string' ? paragraphs(next, push) : push;
+  return push.kind === 'continue' ? goOn(paragraphs(next.note, push.note)) : push;
 }
 
 /** The one loop. Each request is a step, and so is each action after the first in a reply. */
 export async function loop(session: Session, supervisor: Supervisor, maxSteps: number): Promise<Exit> {
-  const { scope, dialect } = session;
+  const { run, dialect } = session;
   const slips = new Slips();
   let used = 0;
   while (used < maxSteps) {
     if (!(await session.makeRoom())) {
-      const size = `the window of ${session.model.info.contextTokens} tokens`;
+      const size = `the window of ${session.bench.model.info.contextTokens} tokens`;
       return incomplete(session, 'window', `The request does not fit ${size}. Shorten it, or raise contextTokens.`);
     }
     const reply: Reply = await session.ask(slips.count);
     if (reply.end === 'timeout') {
-      const limit = duration(scope.settings.inferenceTimeout * 1000);
+      const limit = duration(run.settings.inferenceTimeout * 1000);
       return incomplete(
         session,
         'inference-timeout',
@@ -66,18 +63,18 @@ export async function loop(session: Session, supervisor: Supervisor, maxSteps: n
     session.publish(reply, slip ? undefined : reading);
     if (slip) {
       used++;
-      scope.guard(slip.name, slip.problem);
+      run.guard(slip.name, slip.problem);
       const problem = `The model gave no usable reply in ${count(slips.count, 'try', 'tries')}: ${slip.problem}.`;
-      if (slips.exhausted) return { status: 'incomplete', why: `${problem} Try again, or try a larger model.` };
+      if (slips.exhausted) return { end: 'gave-up', why: `${problem} Try again, or try a larger model.` };
       session.transcript.note(slip.advice);
       continue;
     }
 
     const next = await act(session, supervisor, reading, maxSteps - used);
     used += Math.max(1, reading.actions.length);
-    if (typeof next === 'string') session.answer(reading, next);
-    else if ('restart' in next) session.restart(next.restart);
-    else return next;
+    if (next.kind === 'exit') return next.exit;
+    if (next.kind === 'restart') session.restart(next.prompt);
+    else session.answer(reading, next.note);
   }
   return incomplete(session, 'step-budget', `The budget of ${count(maxSteps, 'step')} ran out (maxSteps).`);
 }

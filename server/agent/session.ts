@@ -1,31 +1,26 @@
 import type { Seen } from '../../shared/events.ts';
 import { paragraphs } from '../../shared/text.ts';
+import type { Run } from '../base/run.ts';
 import { estimateTokens } from '../base/tokens.ts';
 import { account } from '../context/account.ts';
 import { recap } from '../context/recap.ts';
 import { Transcript } from '../context/transcript.ts';
 import { Window } from '../context/window.ts';
-import type { Action, Dialect, Reading, Route } from '../dialects/dialect.ts';
+import type { Action, Dialect, Reading } from '../dialects/dialect.ts';
 import { nativeDialect } from '../dialects/native.ts';
-import { type Profile, profileOf } from '../dialects/profile.ts';
 import { textDialect } from '../dialects/text.ts';
-import type { Model, Reply } from '../models/model.ts';
-import type { Scope } from '../service/logged-run.ts';
-import type { ToolContext } from '../tools/tool.ts';
-import { offeredTools } from '../tools/toolbox.ts';
+import type { Reply } from '../models/model.ts';
 import { infer, type Purpose } from './inference.ts';
 import { Repeats } from './repeats.ts';
 import { perform, type Step } from './steps.ts';
-
-export type Workbench = Omit<ToolContext, 'budget'>;
+import type { Workbench } from './workbench.ts';
 
 const WARMER = 0.25;
 const WARMEST = 0.9;
 
 /** One model's side of a turn: what it reads, and how its actions reach the tools. */
 export class Session {
-  readonly writable: boolean;
-  readonly profile: Profile;
+  readonly run: Run;
   readonly dialect: Dialect;
   readonly window: Window;
   readonly transcript: Transcript;
@@ -42,29 +37,21 @@ export class Session {
   private restartedFrom: string | undefined;
   private thinks: boolean;
 
-  constructor(
-    readonly scope: Scope,
-    readonly bench: Workbench,
-    readonly model: Model,
-    readonly route: Route,
-  ) {
-    const { run, files } = bench;
-    this.writable = route === 'task';
-    this.purpose = route === 'review' ? 'review' : 'step';
-    this.profile = profileOf(model.info, run.settings);
+  constructor(readonly bench: Workbench) {
+    const { run, files, model, toolbox } = bench;
+    const { policy } = run;
+    this.run = run;
+    this.purpose = policy.route === 'review' ? 'review' : 'step';
     this.thinks = run.settings.think && model.info.thinking;
-    const tools = offeredTools(this.writable, run.workingSet.checklist.length > 0);
+    const tools = toolbox.offered(policy, run.workingSet);
     this.offered = tools.map(({ name }) => name);
     this.dialect =
-      this.profile.dialect === 'native'
-        ? nativeDialect(route, tools, run.enabled('text-calls'))
-        : textDialect(route, this.profile.tiny, run, files);
-    const schemas = estimateTokens(JSON.stringify(this.dialect.tools));
-    this.window = new Window(model.info.contextTokens, schemas, this.profile.tiny);
+      policy.dialect === 'native' ? nativeDialect(policy, tools, toolbox) : textDialect(run, files, toolbox);
+    this.window = new Window(model.info.contextTokens, estimateTokens(JSON.stringify(this.dialect.tools)), policy);
     this.transcript = new Transcript(this.dialect.system, (message) =>
       run.emit({ type: 'message', purpose: this.purpose, ...message }),
     );
-    if (run.enabled('repeats')) this.repeats = new Repeats(run.workingSet, (detail) => scope.guard('repeat', detail));
+    if (run.policy.repeats) this.repeats = new Repeats(run.workingSet, (detail) => run.guard('repeat', detail));
   }
 
   /** Sets the first prompt. `head` gives the part of it that outlives compaction. */
@@ -80,12 +67,12 @@ export class Session {
   async makeRoom(): Promise<boolean> {
     const { transcript, window } = this;
     const { run, files } = this.bench;
-    if (transcript.tokens > window.limit && run.enabled('compaction')) {
+    if (transcript.tokens > window.limit && run.policy.compaction) {
       const before = transcript.tokens;
       const { text, shown } = await recap(run, files, this.head(), window.share);
       transcript.compact(text, window.compacted, window.limit);
       this.see(shown);
-      this.scope.guard('compaction', `about ${before} tokens to ${transcript.tokens}`);
+      this.run.guard('compaction', `about ${before} tokens to ${transcript.tokens}`);
       run.emit({ type: 'notice', level: 'info', text: 'The window was full, so older results were dropped from it.' });
     }
     return transcript.tokens <= window.limit;
@@ -98,7 +85,7 @@ export class Session {
     const setbacks = slips + (this.repeats?.stale ?? 0) + this.restarts * 2;
     const { messages } = this.transcript;
     const prompt = messages.map(({ content }) => content).join('\n');
-    const reply = await infer(run, this.model, {
+    const reply = await infer(this.bench, {
       purpose: this.purpose,
       messages,
       tools: this.dialect.tools,
@@ -118,15 +105,18 @@ export class Session {
     if (!reading)
       run.emit({ type: 'message', purpose: this.purpose, role: 'assistant', content: text, thinking, calls });
     else this.transcript.record(reading.message);
-    if (reading?.fromText) this.scope.guard('text-call', reading.actions.map(({ name }) => name).join(', '));
+    if (reading?.fromText) this.run.guard('text-call', reading.actions.map(({ name }) => name).join(', '));
     if (this.purpose === 'step') run.emit({ type: 'reply', text: reading?.prose ?? '', ...(thinking && { thinking }) });
   }
 
   async perform(actions: readonly Action[], prose: string): Promise<Step[]> {
-    const { writable, offered } = this;
+    const {
+      offered,
+      bench: { toolbox },
+    } = this;
     const context = { ...this.bench, budget: Math.max(200, Math.floor(this.window.share / actions.length)) };
     for (const action of actions) {
-      this.steps.push(await perform(this.scope, action, { writable, offered, context, prose, amend: this.amend }));
+      this.steps.push(await perform(this.run, action, { toolbox, offered, context, prose, amend: this.amend }));
     }
     this.acted ||= this.steps.some(({ state }) => state === 'ok' || state === 'failed');
     this.repeats?.endRound();
@@ -141,7 +131,7 @@ export class Session {
     const steps = this.steps.splice(0);
     this.see(steps.flatMap(({ parts }) => parts.flatMap(({ shown }) => shown ?? [])));
     const results = steps.map(({ parts }) => paragraphs(...parts.map(({ text }) => text)));
-    const ending = paragraphs(note, run.enabled('working-set') && account(run.workingSet), this.dialect.cue());
+    const ending = paragraphs(note, run.policy.workingSet && account(run.workingSet), this.dialect.cue());
     const exchange = this.transcript.add([message, ...this.dialect.answer(actions, results, ending)]);
     this.repeats?.sent(exchange);
   }

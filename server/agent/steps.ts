@@ -2,12 +2,12 @@ import type { StepState } from '../../shared/events.ts';
 import { describeStep } from '../../shared/steps.ts';
 import { oneLine } from '../../shared/text.ts';
 import { Denial, messageOf, Refusal } from '../base/errors.ts';
+import type { Run } from '../base/run.ts';
 import type { Action } from '../dialects/dialect.ts';
-import type { Scope } from '../service/logged-run.ts';
 import { resolveAlias } from '../tools/aliases.ts';
 import { fitArguments } from '../tools/arguments.ts';
 import type { ToolContext, ToolResult } from '../tools/tool.ts';
-import { toolNamed } from '../tools/toolbox.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
 
 /** A step that has ended. */
 export interface Step extends ToolResult {
@@ -18,21 +18,19 @@ export interface Step extends ToolResult {
 
 /** Does `work` as one step of the trace. A refusal becomes its result. */
 export async function traced(
-  scope: Scope,
+  run: Run,
   { name, args }: Action,
   work: () => Promise<ToolResult>,
   amend: (step: Step) => Step = (step) => step,
 ): Promise<Step> {
-  scope.signal.throwIfAborted();
-  const base = { type: 'step', id: scope.nextId(), action: oneLine(name, 60) } as const;
+  run.signal.throwIfAborted();
+  const base = { type: 'step', id: run.nextId(), action: oneLine(name, 60) } as const;
   const started = Date.now();
   const wording = describeStep(name, args);
-  scope.reason = wording.reason;
-  scope.emit({ ...base, ...wording, state: 'running' });
+  run.emit({ ...base, ...wording, state: 'running' });
   const end = (step: Step): Step => {
     const { state, outcome, path, line, diff, output } = step;
-    scope.reason = '';
-    scope.emit({
+    run.emit({
       ...base,
       ...describeStep(name, args, outcome),
       state,
@@ -50,7 +48,7 @@ export async function traced(
     return end(amend({ ...result, name, args, state: result.failed ? 'failed' : 'ok' }));
   } catch (error) {
     if (!(error instanceof Refusal)) {
-      const [state, outcome] = scope.signal.aborted
+      const [state, outcome] = run.signal.aborted
         ? (['cancelled', 'stopped'] as const)
         : (['failed', messageOf(error)] as const);
       end({ name, args, parts: [], state, outcome });
@@ -63,28 +61,28 @@ export async function traced(
 }
 
 export interface Permit {
-  /** Whether anything may change. Checked here, whatever the model was offered. */
-  writable: boolean;
+  toolbox: Toolbox;
   /** The names to suggest when the model calls a tool that it does not have. */
   offered: readonly string[];
 }
 
 function prepare(
-  scope: Scope,
+  run: Run,
   given: Action,
   permit: Permit,
 ): { action: Action; work(c: ToolContext): Promise<ToolResult> } {
   const action = resolveAlias(given);
   try {
-    const tool = toolNamed(action.name);
+    const tool = permit.toolbox.resolve(action.name);
     if (given.refusal) throw new Refusal(given.refusal);
     if (!tool) throw new Refusal(`There is no tool "${oneLine(action.name, 40)}". Use: ${permit.offered.join(', ')}.`);
-    if (!tool.readOnly && !permit.writable) {
-      scope.guard('read-only', tool.name);
+    // Checked here, whatever the model was offered.
+    if (!tool.readOnly && !run.policy.writable) {
+      run.guard('read-only', tool.name);
       throw new Refusal('This turn is read-only, so nothing was changed or run. Answer in words.');
     }
-    const { args, repaired } = fitArguments(tool, action.args, scope.enabled('argument-repair'));
-    if (repaired) scope.guard('argument-repair', tool.name);
+    const { args, repaired } = fitArguments(tool, action.args, run.policy.argumentRepair);
+    if (repaired) run.guard('argument-repair', tool.name);
     return { action: { name: tool.name, args }, work: (context) => tool.run(args, context) };
   } catch (refusal) {
     return { action, work: () => Promise.reject(refusal) };
@@ -99,11 +97,11 @@ function firstSentence(prose: string): string {
 
 /** Carries out one of the model's actions. `prose` is its reply, which gives the reason when the call has none. */
 export function perform(
-  scope: Scope,
+  run: Run,
   given: Action,
   options: Permit & { context: ToolContext; prose: string; amend(step: Step): Step },
 ): Promise<Step> {
-  const { action, work } = prepare(scope, given, options);
+  const { action, work } = prepare(run, given, options);
   const why = action.args.why || firstSentence(options.prose);
-  return traced(scope, { ...action, args: { ...action.args, why } }, () => work(options.context), options.amend);
+  return traced(run, { ...action, args: { ...action.args, why } }, () => work(options.context), options.amend);
 }

@@ -1,34 +1,43 @@
 import type { Approval, EventBody } from '../../shared/events.ts';
-import type { Mechanism, Settings } from '../../shared/settings.ts';
+import type { Settings } from '../../shared/settings.ts';
+import type { Brief } from './brief.ts';
 import type { Editor } from './editor.ts';
+import type { Policy } from './policy.ts';
 import type { WorkingSet } from './working-set.ts';
-
-/** What a request asks for, read from its words. */
-export interface Asks {
-  /** Files should change. False for "run the tests". */
-  change: boolean;
-  /** Existing tests may be changed or removed. False for "fix the failing test". */
-  testChanges: boolean;
-  /** It asks for a failing check to pass, and for nothing else. */
-  fixCheck: boolean;
-}
 
 export type Question = Omit<Approval, 'id' | 'reason'>;
 
-/** What every part of one run shares. */
+export interface Denied {
+  question: Question;
+  byUser: boolean;
+  /** The user said what to do instead. */
+  explained: boolean;
+  /** The working set's revision at the time, to tell whether the work went on without it. */
+  at: number;
+}
+
+/** What every part of one run shares: what was asked, what has happened, and the way to the user. */
 export interface Run {
   readonly id: string;
   /** The workspace, as a real path. */
   readonly root: string;
   readonly request: string;
-  readonly asks: Asks;
+  readonly brief: Brief;
+  readonly policy: Policy;
   readonly settings: Settings;
   readonly editor: Editor;
   /** Aborts when the user stops the run. Work then ends by throwing. */
   readonly signal: AbortSignal;
   readonly workingSet: WorkingSet;
+  readonly denials: readonly Denied[];
+  /** Somebody is there to answer questions. */
+  readonly attended: boolean;
+  /** An earlier turn changed files, so the model may truthfully speak of edits that this one did not make. */
+  readonly followsChanges: boolean;
+  nextId(): string;
   emit(event: EventBody): void;
-  enabled(mechanism: Mechanism): boolean;
+  /** Records that a guard or a repair fired. */
+  guard(name: string, detail: string): void;
   /**
    * The one approval gate. It applies the `edits` and `commands` settings, asks about the rest, and throws a
    * `Denial` on no. A question with `danger` is always asked. Resolves to whether the user said "always".

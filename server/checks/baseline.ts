@@ -37,7 +37,7 @@ export class Baseline {
   /** Called before the first command that could change a file. Edits keep their own originals. */
   async take(check: string | undefined): Promise<void> {
     const { run } = this;
-    if (this.taken || run.asks.testChanges) return;
+    if (this.taken || run.brief.testChanges) return;
     this.taken = true;
     this.scripts = await this.scriptsOf(check ?? '');
     const paths = new Set([...run.workingSet.changed.keys(), '.npmrc', ...(await listFiles(run.root, run.signal))]);
@@ -63,8 +63,8 @@ export class Baseline {
 
   /** How the run has weakened the tests, unless it was asked to change them. */
   async weakened(): Promise<string | undefined> {
-    const { asks, root, workingSet } = this.run;
-    if (asks.testChanges) return undefined;
+    const { brief, root, workingSet } = this.run;
+    if (brief.testChanges) return undefined;
     // A test may rewrite its own data files.
     const others = [...workingSet.commandChanges, ...(this.unseenChanges ? this.texts.keys() : [])];
     const suspects = others.filter((path) => grammarFor(path) || isCheckConfig(path) || path.endsWith('.snap'));

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { count } from '../../shared/text.ts';
 import { readSmall } from '../code/manifests.ts';
+import type { Ending } from '../commands/commands.ts';
 import { missingProgram } from '../commands/remedies.ts';
 import { type Counts, countTests, filesPassedWhole } from './counts.ts';
 import type { Standing } from './standing.ts';
@@ -19,13 +20,6 @@ function realCounts(output: string, folder: string): Counts | undefined {
     return source !== undefined && (source.includes('node:test') || !/assert|expect|throw|exit|should/.test(source));
   });
   return counts && { ...counts, ran: Math.max(0, counts.ran - empty.length) };
-}
-
-export interface Ending {
-  exitCode: number | null;
-  output: string;
-  /** Why it was killed, if it was. */
-  killed?: string;
 }
 
 /** What a finished command proves, or undefined if it is no check. */

@@ -1,10 +1,11 @@
 import { listed, oneLine } from '../../shared/text.ts';
 import { hash } from '../base/hash.ts';
 import type { Change } from '../commands/changes.ts';
+import type { Ending } from '../commands/commands.ts';
 import { clip, isFailing } from '../commands/output.ts';
 import { countTests } from './counts.ts';
 import { digest, relativize } from './digest.ts';
-import type { Ending, Finding } from './evidence.ts';
+import type { Finding } from './evidence.ts';
 import type { Standing } from './standing.ts';
 
 /** The first few failures are enough to act on, and each line costs a CPU model about a second. */

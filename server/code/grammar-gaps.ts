@@ -2,7 +2,15 @@
 import { Script } from 'node:vm';
 import type { Node } from 'web-tree-sitter';
 import type { Grammar } from './grammars.ts';
-import type { SyntaxProblem } from './syntax.ts';
+
+export interface SyntaxProblem {
+  /** From 1. */
+  line: number;
+  /** What the parser missed there, if it can tell. */
+  expected?: string;
+  /** The grammar has gaps, and this may be one of them. */
+  doubtful?: boolean;
+}
 
 type Rewrite = [RegExp, string];
 

@@ -58,3 +58,9 @@ export async function withTree<T>(grammar: Grammar, text: string, read: (root: N
     tree.delete();
   }
 }
+
+const SOURCE = /\.(?:[cm]?[jt]sx?|py|rs|go|java|kt|scala|swift|rb|php|cs|[ch]|[ch]pp|cc|lua|sh|dart|exs?|vue|svelte)$/;
+
+export function isSource(path: string): boolean {
+  return SOURCE.test(path);
+}

@@ -1,17 +1,8 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import type { Node } from 'web-tree-sitter';
 import { shellComplaint } from '../base/shell.ts';
-import { compiles, earlyError, pythonSlip, withoutGaps } from './grammar-gaps.ts';
+import { compiles, earlyError, pythonSlip, type SyntaxProblem, withoutGaps } from './grammar-gaps.ts';
 import { type Grammar, grammarFor, withTree } from './grammars.ts';
-
-export interface SyntaxProblem {
-  /** From 1. */
-  line: number;
-  /** What the parser missed there, if it can tell. */
-  expected?: string;
-  /** The grammar has gaps, and this may be one of them. */
-  doubtful?: boolean;
-}
 
 /** A macro can stand for any syntax. */
 const MACRO = /^\s*#|\b(?!NULL\b)[A-Z][A-Z_\d]{2,}(?: ?\(| +\w)|\b_[A-Z_]|\bva_arg\b|for_?each|\]\s*=|\.\.\./;

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { stemOf } from '../base/relative.ts';
-import { isSource } from '../context/definitions.ts';
-import type { TextFile } from '../workspace/files.ts';
+import { isSource } from './grammars.ts';
 import { isTestFile } from './tests/test-files.ts';
 
 const QUOTED_IMPORT =
@@ -12,7 +11,7 @@ const DOTTED_IMPORT =
 const withoutExtension = (path: string): string => path.replace(/\.\w+$/, '');
 
 /** The local source files that `test` imports or is named after (Go and Java tests need no import), likeliest first. */
-export function testedFiles(test: TextFile, paths: readonly string[]): string[] {
+export function testedFiles(test: { path: string; text: string }, paths: readonly string[]): string[] {
   const folder = posix.dirname(test.path);
   const sources = paths.filter((path) => isSource(path) && !isTestFile(path));
   const modules = sources.map((path) => ({

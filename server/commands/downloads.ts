@@ -41,7 +41,7 @@ export class Downloads {
   refuseRepeat(script: Script): void {
     const url = downloadIn(script)?.url ?? '';
     const file = this.saved.get(url);
-    if (!file || !existsSync(file) || !this.run.enabled('command-repair')) return;
+    if (!file || !existsSync(file) || !this.run.policy.commandRepair) return;
     this.saved.delete(url);
     const inside = relative(this.run.root, file);
     const path = inside.startsWith('..') ? file : inside;
@@ -52,7 +52,7 @@ export class Downloads {
   /** Records a download that succeeded, and gives the advice that fits it. */
   note(script: Script, folder: string, clipped: boolean): string | undefined {
     const download = downloadIn(script);
-    if (!download || !this.run.enabled('command-repair')) return undefined;
+    if (!download || !this.run.policy.commandRepair) return undefined;
     const { url, file } = download;
     if (file) {
       this.saved.set(url, resolve(folder, file));

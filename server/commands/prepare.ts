@@ -50,7 +50,7 @@ export async function prepare(run: Run, request: Request, check?: string): Promi
     args.length > 0 && given.includes(' ') && given.length < 1000 && existsSync(resolve(cwd.absolute, given));
   const lineOf = (words: string[]): string => `${isPath ? quote(given) : given} ${quoteAll(words)}`.trim();
   const line = lineOf(args);
-  if (!run.enabled('command-repair') || line === check) return { command: line, cwd };
+  if (!run.policy.commandRepair || line === check) return { command: line, cwd };
   const command = await repairLine(run, lineOf(repairArguments(given, args)), cwd.absolute);
   if (command !== line)
     run.emit({ type: 'guard', name: 'command-repair', detail: oneLine(`${line} became ${command}`) });

@@ -1,4 +1,5 @@
 import type { Run } from '../base/run.ts';
+import { isSource } from '../code/grammars.ts';
 import { type Match, searchText } from '../workspace/discovery/search.ts';
 import { linesOf } from '../workspace/show.ts';
 import type { Place } from './mentions.ts';
@@ -7,11 +8,6 @@ const MOST_NAMES = 12;
 const MOST_MATCHES = 40;
 const MOST_SEARCHES = 8;
 const SEARCH_MS = 3000;
-const SOURCE = /\.(?:[cm]?[jt]sx?|py|rs|go|java|kt|scala|swift|rb|php|cs|[ch]|[ch]pp|cc|lua|sh|dart|exs?|vue|svelte)$/;
-
-export function isSource(path: string): boolean {
-  return SOURCE.test(path);
-}
 
 /** A regex for a line that defines one of `names`, which are word characters only. JavaScript and ripgrep read it alike. */
 function definitionOf(names: readonly string[]): string {

@@ -2,13 +2,14 @@ import type { Attachment } from '../../shared/methods.ts';
 import { Refusal } from '../base/errors.ts';
 import { stemOf } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
+import { isSource } from '../code/grammars.ts';
 import { testedFiles } from '../code/tested-files.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
-import { asksToRename } from '../intent/asks.ts';
-import { keywordsIn, symbolsIn } from '../intent/keywords.ts';
+import { keywordsIn } from '../intent/keywords.ts';
 import { isExcluded } from '../workspace/discovery/excluded.ts';
-import type { Files, TextFile } from '../workspace/files.ts';
-import { findDefinitions, findRareWords, isSource } from './definitions.ts';
+import type { Files } from '../workspace/files.ts';
+import type { TextFile } from '../workspace/text-file.ts';
+import { findDefinitions, findRareWords } from './definitions.ts';
 import { Mentions, type Place } from './mentions.ts';
 
 export interface OpeningFile {
@@ -23,8 +24,6 @@ export interface Clues {
   attachments: Attachment[];
   /** The output of a failing check. */
   failure?: string;
-  /** A model of 3B or less, which rarely looks things up. */
-  tiny: boolean;
 }
 
 const MOST_NAMED = 8;
@@ -44,29 +43,30 @@ export async function chooseFiles(
 
   const mentions = new Mentions(run.root, paths);
   await choice.add(mentions.in(run.request), MOST_NAMED);
-  await choice.add(unlistedNames(run.request), MOST_GUESSED);
+  await choice.add(unlistedNames(run), MOST_GUESSED);
   const pointedAt = mentions.in(clues.failure ?? '').filter(({ path, from }) => from || isSource(path));
   // Runners also name the files that pass, but give a line only for those that fail.
   const frames = pointedAt.filter(({ from }) => from);
   await choice.add(frames.length > 0 ? frames : pointedAt, MOST_TRACED);
-  if (clues.tiny) await guess(run, choice, paths, clues.failure);
+  if (run.policy.guessesFiles) await guess(run, choice, paths, clues.failure);
 
   const weight = ({ file, attachments }: OpeningFile): number => {
     if (attachments.some(({ kind }) => kind !== 'file')) return 3;
-    if (isTestFile(file.path)) return run.asks.testChanges ? 2 : 0;
+    if (isTestFile(file.path)) return run.brief.testChanges ? 2 : 0;
     return isSource(file.path) ? 2 : 1;
   };
   const chosen = choice.all().sort((a, b) => weight(b) - weight(a));
   // A tiny model rewrites any test that it is shown, and the failure quotes the line that matters.
   const withoutTests = chosen.filter((entry) => weight(entry) > 0);
-  return clues.tiny && clues.failure && withoutTests.some(({ file }) => isSource(file.path)) ? withoutTests : chosen;
+  return run.policy.guessesFiles && clues.failure && withoutTests.some(({ file }) => isSource(file.path))
+    ? withoutTests
+    : chosen;
 }
 
 /** An ignored file, such as a log, is in no listing, but a request may still name it. */
-function unlistedNames(request: string): Place[] {
-  const words = request.split(/[\s"'`()<>,;@]+/).map((word) => word.replace(/[.:!?]$/, ''));
-  const names = words.filter((word) => word.length < 200 && /\w\.[a-z]\w{0,9}$/i.test(word) && !isExcluded(word));
-  return [...new Set(names)].slice(0, MOST_NAMED).map((path) => ({ path }));
+function unlistedNames({ brief }: Run): Place[] {
+  const names = brief.fileNames.filter((name) => !isExcluded(name));
+  return names.slice(0, MOST_NAMED).map((path) => ({ path }));
 }
 
 /** What a model that looks nothing up would need. */
@@ -76,9 +76,9 @@ async function guess(run: Run, choice: Choice, paths: readonly string[], failure
   const definitions = async (names: string[]): Promise<Place[]> =>
     (await findDefinitions(run, names)).filter(({ path }) => isSubject(path));
 
-  await choice.add(await definitions(symbolsIn(run.request)), MOST_GUESSED);
-  if (asksToRename(run.request)) {
-    const users = await findRareWords(run, symbolsIn(run.request), SMALL_PROJECT);
+  await choice.add(await definitions(run.brief.symbols), MOST_GUESSED);
+  if (run.brief.renames) {
+    const users = await findRareWords(run, run.brief.symbols, SMALL_PROJECT);
     await choice.add(
       users.filter(({ path }) => isSubject(path)),
       MOST_GUESSED,
@@ -94,7 +94,7 @@ async function guess(run: Run, choice: Choice, paths: readonly string[], failure
   );
   if (choice.all().length > tests.length) return;
 
-  await choice.add(await definitions(keywordsIn(run.request).filter((word) => /^\w+$/.test(word))), MOST_GUESSED);
+  await choice.add(await definitions(run.brief.keywords.filter((word) => /^\w+$/.test(word))), MOST_GUESSED);
   const sources = paths.filter((path) => isSubject(path) || /\.(html|css)$/.test(path));
   if (hasSubject()) return;
   if (sources.length <= SMALL_PROJECT)
@@ -103,7 +103,7 @@ async function guess(run: Run, choice: Choice, paths: readonly string[], failure
       SMALL_PROJECT,
     );
   // Too weak a clue to choose a file to change.
-  else if (!run.asks.change) await choice.add(await findRareWords(run, keywordsIn(run.request), 2), 2);
+  else if (!run.brief.change) await choice.add(await findRareWords(run, run.brief.keywords, 2), 2);
 }
 
 class Choice {

@@ -3,11 +3,11 @@ import type { Attachment } from '../../shared/methods.ts';
 import { fenced, listed, oneLine } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
 import { fitting, shareOut } from '../base/shares.ts';
-import { keywordsIn, symbolsIn } from '../intent/keywords.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
-import type { Files, TextFile } from '../workspace/files.ts';
+import type { Files } from '../workspace/files.ts';
 import { unseenInstructions } from '../workspace/instructions.ts';
 import { linesOf, showFile } from '../workspace/show.ts';
+import type { TextFile } from '../workspace/text-file.ts';
 import { lineAbout } from './definitions.ts';
 import { type Clues, chooseFiles, type OpeningFile } from './opening-files.ts';
 import { projectMap } from './project-map.ts';
@@ -33,7 +33,7 @@ const INSTRUCTIONS_SHARE = 0.8;
 
 /** What comes with the first prompt, within `budget` characters: AGENTS.md, a map, then files, the likeliest last. */
 export async function openingContext(run: Run, files: Files, o: Options): Promise<Section> {
-  const [withFiles, withMap] = [run.enabled('opening-files'), run.enabled('project-map')];
+  const [withFiles, withMap] = [run.policy.openingFiles, run.policy.projectMap];
   const paths = o.paths ?? (withFiles || withMap ? await listFiles(run.root, run.signal) : []);
   const chosen = withFiles ? await chooseFiles(run, files, paths, o) : [];
 
@@ -41,9 +41,9 @@ export async function openingContext(run: Run, files: Files, o: Options): Promis
   const rules = await unseenInstructions(run, (path) => files.read(path), inside, o.budget * INSTRUCTIONS_SHARE);
   const room = o.budget - (rules?.text.length ?? 0);
   // A tiny model that has its file would only copy the map into its reply.
-  const mapped = withMap && !(o.tiny && run.asks.change && chosen.length > 0);
+  const mapped = withMap && !(run.policy.cued && run.brief.change && chosen.length > 0);
   const map = mapped ? await projectMap(run, paths, Math.min(MAP, room / (chosen.length > 0 ? 4 : 1.1))) : '';
-  const others = chosen.filter(({ file }) => file.path !== 'AGENTS.md' || run.asks.change);
+  const others = chosen.filter(({ file }) => file.path !== 'AGENTS.md' || run.brief.change);
 
   const sections = [rules, { text: map, shown: [] }, ...showAll(run, others, room - map.length)];
   return {
@@ -71,8 +71,8 @@ function showAll(run: Run, chosen: readonly OpeningFile[], budget: number): Sect
   return [{ text: note, shown: [] }, ...shown.reverse()];
 }
 
-function focusOf({ request }: Run, file: TextFile): number | undefined {
-  return lineAbout(file.text, symbolsIn(request), keywordsIn(request));
+function focusOf({ brief }: Run, file: TextFile): number | undefined {
+  return lineAbout(file.text, brief.symbols, brief.keywords);
 }
 
 function showOne({ file, from, to, attachments }: OpeningFile, share: number): Section {

@@ -1,7 +1,6 @@
 import { nameOf } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
 import { fitting } from '../base/shares.ts';
-import { keywordsIn, symbolsIn } from '../intent/keywords.ts';
 import { findDefinitions } from './definitions.ts';
 
 const MOST_RANKED = 8;
@@ -14,8 +13,8 @@ export async function projectMap(run: Run, files: readonly string[], budget: num
   if (fitting(files, budget - 'Files: '.length, ', ').length === files.length) return `Files: ${files.join(', ')}`;
   if (budget < 2 * FRAME) return '';
 
-  const defining = (await findDefinitions(run, symbolsIn(run.request))).slice(0, 3).map(({ path }) => path);
-  const ranked = [...new Set([...defining, ...rank(files, keywordsIn(run.request))])].slice(0, MOST_RANKED);
+  const defining = (await findDefinitions(run, run.brief.symbols)).slice(0, 3).map(({ path }) => path);
+  const ranked = [...new Set([...defining, ...rank(files, run.brief.keywords)])].slice(0, MOST_RANKED);
   const likely = fitting(ranked, (budget - FRAME) * 0.6, ', ').join(', ');
   const room = budget - FRAME - likely.length;
   const deeper = entriesAt(files, 2);

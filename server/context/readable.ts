@@ -1,5 +1,6 @@
 import { Refusal } from '../base/errors.ts';
-import type { Files, TextFile } from '../workspace/files.ts';
+import type { Files } from '../workspace/files.ts';
+import type { TextFile } from '../workspace/text-file.ts';
 
 /** The file, or undefined if it is missing or one that the model may not see. */
 export async function readable(files: Files, path: string): Promise<TextFile | undefined> {

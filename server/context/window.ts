@@ -1,3 +1,4 @@
+import type { Policy } from '../base/policy.ts';
 import { CHARS_PER_TOKEN } from '../base/tokens.ts';
 
 /** Shares out one context window. */
@@ -5,11 +6,11 @@ export class Window {
   /** Lowered when the server counts more tokens than were estimated. */
   private trust = 1;
 
-  /** `fixed` is what the tool schemas take, and `tiny` a model that reads slowly and loses its way in long text. */
+  /** `fixed` is what the tool schemas take. */
   constructor(
     private readonly size: number,
     private readonly fixed: number,
-    private readonly tiny: boolean,
+    private readonly policy: Policy,
   ) {}
 
   /** Tokens that the messages may take, leaving room for a reply. */
@@ -24,11 +25,11 @@ export class Window {
 
   /** Characters for the first prompt's files, or for the results of one reply. */
   get share(): number {
-    return Math.max(400, Math.floor(Math.min(this.limit * 0.4, this.tiny ? 2500 : 6000) * CHARS_PER_TOKEN));
+    return Math.max(400, Math.floor(Math.min(this.limit * 0.4, this.policy.shareTokens) * CHARS_PER_TOKEN));
   }
 
   replyTokens(promptTokens: number): number {
-    return Math.max(256, Math.min(this.size - this.fixed - promptTokens, this.tiny ? 3072 : 16_384));
+    return Math.max(256, Math.min(this.size - this.fixed - promptTokens, this.policy.replyTokens));
   }
 
   overflowed(promptTokens: number): void {

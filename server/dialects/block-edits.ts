@@ -3,17 +3,17 @@ import { mergeDefinitions } from '../code/merge-definitions.ts';
 import { definedNames, outline } from '../code/outline.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
 import { readable } from '../context/readable.ts';
-import type { Files, TextFile } from '../workspace/files.ts';
+import type { Files } from '../workspace/files.ts';
+import type { TextFile } from '../workspace/text-file.ts';
 import { namedTarget, suits, type Target } from './block-target.ts';
 import type { Block } from './blocks.ts';
 import type { Action } from './dialect.ts';
-import { focusOf, wantsAnswer } from './focus.ts';
+import { focusOf } from './focus.ts';
 import { withRenamedImport } from './renamed-import.ts';
 import { keepSpacing } from './spacing.ts';
 
 const REPLACEMENT = /^<{5,9} ?SEARCH *\n([\s\S]*?)^={5,9} *\n([\s\S]*?)^>{5,9} ?REPLACE *$/gm;
 const LONG_FILE = 2000;
-const REMOVES = /\b(remove|delete|drop|rename|replace|rewrite|inline|move|merge|get rid)\b/i;
 
 export const REPLACEMENT_FORM = '<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE';
 
@@ -38,7 +38,7 @@ export class BlockEdits {
     const known = [...this.run.workingSet.files.keys()];
     const named = namedTarget(block, above, known);
     if (/^<{5,9} ?SEARCH/m.test(block.body)) return this.replacements(block, named?.path ?? known.at(-1));
-    if (!named?.titled && wantsAnswer(this.run)) return undefined;
+    if (!named?.titled && this.run.brief.wantsAnswer) return undefined;
     const target = named?.titled
       ? named
       : ((await this.inferred(block, known, named)) ?? named ?? this.requested(block));
@@ -48,12 +48,12 @@ export class BlockEdits {
     const file = await readable(this.files, path);
     const draft = this.drafts.get(path);
     const current = file && { ...file, text: String(draft?.args.content ?? file.text) };
-    if (!current && !target.titled && (draft || this.run.asks.fixCheck)) return undefined;
-    const body = current ? keepSpacing(current.text, target.body, this.run.request) : target.body;
+    if (!current && !target.titled && (draft || this.run.brief.fixCheck)) return undefined;
+    const body = current && !this.run.brief.expects.spacing ? keepSpacing(current.text, target.body) : target.body;
     const merged = current ? await this.merged(current, { ...target, body }) : body;
     if (merged === undefined)
       return target.titled ? [this.fragment(path, (current?.text.length ?? 0) > LONG_FILE)] : undefined;
-    const content = file ? await withRenamedImport(path, file.text, merged, this.run.request) : merged;
+    const content = file ? await withRenamedImport(path, file.text, merged, this.run.brief) : merged;
     // Code quoted as it was, before or after its fix, takes nothing back.
     if (draft && content !== file?.text) draft.args.content = content;
     if (draft) return [];
@@ -80,7 +80,7 @@ export class BlockEdits {
 
   /** The one file that the model has seen whose definitions the block redefines. */
   private async inferred(block: Block, known: string[], named: Target | undefined): Promise<Target | undefined> {
-    if (named && !known.includes(named.path) && !this.run.asks.fixCheck) return undefined;
+    if (named && !known.includes(named.path) && !this.run.brief.fixCheck) return undefined;
     const owners: string[] = [];
     for (const path of known.filter((candidate) => suits(block, candidate))) {
       const [file, names] = [await readable(this.files, path), await definedNames(path, block.body)];
@@ -102,20 +102,20 @@ export class BlockEdits {
   private async merged({ path, text }: TextFile, { body, titled }: Target): Promise<string | undefined> {
     const [before, after] = [await definedNames(path, text), await definedNames(path, body)];
     const lost = before.filter((name) => !after.includes(name));
-    const { request } = this.run;
+    const { brief } = this.run;
     const [oldLines, newLines] = [text.trim().split('\n'), body.trim().split('\n')];
     const kept = oldLines.filter((line) => newLines.includes(line)).length;
     if (before.length === 0) {
       const whole = newLines.length * 2 >= oldLines.length && (titled || kept * 2 >= oldLines.length);
       return whole || !text.trim() ? body : undefined;
     }
-    if (lost.length > 0 && after.length > 0 && REMOVES.test(request) && lost.every((name) => request.includes(name))) {
+    if (lost.length > 0 && after.length > 0 && brief.removes && lost.every(brief.mentions)) {
       return body;
     }
     // Merging would keep a first line that the request has the model replace, such as a renamed import.
-    const sameStart = oldLines[0] === newLines[0] || (REMOVES.test(request) && newLines.length >= oldLines.length);
+    const sameStart = oldLines[0] === newLines[0] || (brief.removes && newLines.length >= oldLines.length);
     if (lost.length === 0 && sameStart && oldLines.at(-1) === newLines.at(-1)) return body;
-    const adds = lost.length === before.length && after.some((name) => request.includes(name));
+    const adds = lost.length === before.length && after.some(brief.mentions);
     const merged = await mergeDefinitions(path, text, adds ? await afterLastDefinition(path, text, body) : body);
     if (merged && (merged.text !== text || lost.length > 0 || !titled)) return merged.text;
     // It does not parse, or it changes only what lies between the definitions. The write's guards judge it.

@@ -1,8 +1,6 @@
 import type { Call, Message } from '../../shared/events.ts';
+import type { Route } from '../base/policy.ts';
 import type { Reply, ToolSpec } from '../models/model.ts';
-
-/** What a turn is for. Only `task` can change anything. */
-export type Route = 'task' | 'question' | 'plan' | 'review';
 
 /** A call that the dialect already knows must not run. */
 export type Action = Call & { refusal?: string };

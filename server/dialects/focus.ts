@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import type { Run } from '../base/run.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
-import { namedFiles } from '../context/checklist.ts';
 import { readable } from '../context/readable.ts';
-import { asksToRename, asksToRun } from '../intent/asks.ts';
-import { questionsIn } from '../intent/question.ts';
-import type { Files, TextFile } from '../workspace/files.ts';
+import { asksToRename } from '../intent/asks.ts';
+import { namedFiles } from '../intent/items.ts';
+import type { Files } from '../workspace/files.ts';
+import type { TextFile } from '../workspace/text-file.ts';
 
 /** The file that a name in a request or a reply stands for, among the `known` ones or else a new one. */
 export function fullPath(name: string, known: readonly string[]): string {
@@ -16,13 +16,13 @@ export function fullPath(name: string, known: readonly string[]): string {
 
 /** The one file that the model should write next, if that can be told. */
 export function focusOf(run: Run): string | undefined {
-  const { workingSet, request, asks } = run;
+  const { workingSet, request, brief } = run;
   const { files, changed, nextItem, currentCheck } = workingSet;
   const known = [...files.keys()];
   const source = [...known, ...changed.keys()].findLast((path) => files.has(path) && !isTestFile(path));
-  if (asks.fixCheck) {
+  if (brief.fixCheck) {
     // Without the automatic check, only the model's word that it has finished brings one.
-    const settled = currentCheck ? currentCheck.verdict === 'passed' : !run.enabled('auto-check');
+    const settled = currentCheck ? currentCheck.verdict === 'passed' : !run.policy.autoCheck;
     return changed.size > 0 && settled ? undefined : source;
   }
   const job = nextItem?.text ?? request;
@@ -41,9 +41,4 @@ export function focusOf(run: Run): string | undefined {
 export async function focusFile(run: Run, files: Files): Promise<TextFile | undefined> {
   const path = focusOf(run);
   return path === undefined ? undefined : readable(files, path);
-}
-
-/** The request wants words, so code and commands in the reply only illustrate. */
-export function wantsAnswer({ asks, request }: Run): boolean {
-  return !asks.change && (questionsIn(request) !== undefined || (/\?\s*$/.test(request) && !asksToRun(request)));
 }

@@ -1,13 +1,14 @@
 import type { Message } from '../../shared/events.ts';
 import { paragraphs } from '../../shared/text.ts';
+import type { Policy } from '../base/policy.ts';
 import type { Tool } from '../tools/tool.ts';
-import { SIGNATURES, specOf } from '../tools/toolbox.ts';
-import { type Dialect, ROLES, type Route } from './dialect.ts';
+import { specOf, type Toolbox } from '../tools/toolbox.ts';
+import { type Dialect, ROLES } from './dialect.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
 
 const HABITS = 'Batch look-ups. Tests run after each edit. When finished, reply in one sentence.';
 
-export function nativeDialect(route: Route, tools: readonly Tool[], textCalls: boolean): Dialect {
+export function nativeDialect({ route, textCalls }: Policy, tools: readonly Tool[], toolbox: Toolbox): Dialect {
   return {
     system: route === 'task' ? `${ROLES.task} ${HABITS}` : ROLES[route],
     tools: tools.map(specOf),
@@ -16,7 +17,9 @@ export function nativeDialect(route: Route, tools: readonly Tool[], textCalls: b
     enough: () => false,
 
     async read({ text, thinking, calls }) {
-      const written = textCalls ? parseTextCalls(text, SIGNATURES) : { calls: [], prose: text, damaged: undefined };
+      const written = textCalls
+        ? parseTextCalls(text, toolbox.signatures)
+        : { calls: [], prose: text, damaged: undefined };
       // A server that parsed a call may leave its text in the reply too, and it must run once.
       const fromText = calls.length === 0 && written.calls.length > 0;
       const actions = fromText ? written.calls : calls;

@@ -1,8 +1,7 @@
+import type { Brief } from '../base/brief.ts';
 import { wordsOf } from '../code/merge-imports.ts';
 import { type Listing, outline } from '../code/outline.ts';
-import { asksToRename } from '../intent/asks.ts';
 
-const NEW_NAME = /\b(?:to|as) \W?([\p{L}\p{N}_$]+)/gu;
 /** A module's name and a quoted path come whole, so that no word in them is taken for the imported name. */
 const PIECE = /^from\s+\S+|"[^"]*"|'[^']*'|[\p{L}\p{N}_$]+/gu;
 
@@ -11,17 +10,15 @@ function wordsBelow(imports: readonly Listing[], text: string): Set<string> {
 }
 
 /** `after`, with the import renamed too if the model, asked for a renaming, changed only the name's uses. */
-export async function withRenamedImport(path: string, before: string, after: string, request: string): Promise<string> {
-  if (!asksToRename(request)) return after;
+export async function withRenamedImport(path: string, before: string, after: string, brief: Brief): Promise<string> {
+  if (!brief.renames) return after;
   const [old, now] = [await outline(path, before), await outline(path, after)];
   if (!old || !now) return after;
   const [used, uses] = [wordsBelow(old.imports, before), wordsBelow(now.imports, after)];
   const bound = [...now.imports.flatMap(({ names }) => names), ...now.definitions.map(({ name }) => name)];
   const known = new Set([...wordsOf(before), ...bound]);
-  const asked = [...wordsOf(request)];
-  const gone = asked.filter((name) => used.has(name) && !uses.has(name));
-  const targets = [...request.matchAll(NEW_NAME)].map((match) => match[1] ?? '');
-  const come = targets.filter((name) => uses.has(name) && !known.has(name));
+  const gone = [...used].filter((name) => brief.words.has(name) && !uses.has(name));
+  const come = brief.newNames.filter((name) => uses.has(name) && !known.has(name));
   const stale = now.imports.filter(({ names }) => names.some((name) => gone.includes(name)));
   const [[from], [to], [line]] = [gone, come, stale];
   if (gone.length > 1 || come.length > 1 || stale.length > 1 || !to || !line) return after;

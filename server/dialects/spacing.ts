@@ -1,5 +1,4 @@
 const QUOTED_OR_SPACES = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|(?<=\S) +/g;
-const ABOUT_SPACING = /\b(format|space|spacing|whitespace|align|style|lint|prettier)/i;
 const LONGEST_LINE = 500;
 
 /** A line without its spaces, except its indentation and those in strings. */
@@ -9,8 +8,7 @@ function squeezed(line: string): string {
 }
 
 /** A model that copies a file also respaces lines that it did not mean to change. Those get their old text back. */
-export function keepSpacing(before: string, after: string, request: string): string {
-  if (ABOUT_SPACING.test(request)) return after;
+export function keepSpacing(before: string, after: string): string {
   const lines = before.split('\n');
   const [exact, old] = [new Set(lines), new Map(lines.map((line) => [squeezed(line), line]))];
   return after

@@ -1,13 +1,13 @@
 import { fenced, paragraphs } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
 import { outline } from '../code/outline.ts';
-import { SIGNATURES } from '../tools/toolbox.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
 import type { Files } from '../workspace/files.ts';
 import { BlockEdits } from './block-edits.ts';
 import { isShell, pathAlone } from './block-target.ts';
 import { type Block, splitBlocks } from './blocks.ts';
-import type { Action, Dialect, Reading, Route } from './dialect.ts';
-import { focusOf, wantsAnswer } from './focus.ts';
+import type { Action, Dialect, Reading } from './dialect.ts';
+import { focusOf } from './focus.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
 import { cueFor, systemFor } from './text-prompts.ts';
 
@@ -40,21 +40,22 @@ function blockActions(block: Block, run: Run): Action[] | undefined {
   const lines = block.body.split('\n').filter((line) => line.trim());
   const actions = lines.flatMap((line) => lineAction(line) ?? []);
   if (actions.length === lines.length && /^(|text|bash|sh)$/.test(block.info)) return actions;
-  if (run.asks.change || wantsAnswer(run) || !isShell(block)) return undefined;
+  if (run.brief.change || run.brief.wantsAnswer || !isShell(block)) return undefined;
   return [{ name: 'run_command', args: { command: block.body.replace(/^\$ /gm, '').trim() } }];
 }
 
 /** A reply that is nothing but new text for the file in question gets the fence that it lacks. */
 async function withFence(text: string, run: Run): Promise<string> {
   const path = focusOf(run);
-  if (!path || !run.asks.change) return text;
+  if (!path || !run.brief.change) return text;
   if (MARKDOWN.test(path)) return /^# .*\n+[^`\n]/.test(text) ? fenced(text, 'markdown') : text;
   if (text.includes('```')) return text;
   const parts = await outline(path, text);
   return parts?.parses && parts.definitions.some(({ kind }) => kind !== 'value') ? fenced(text) : text;
 }
 
-async function readActions(text: string, route: Route, run: Run, files: Files): Promise<Omit<Reading, 'message'>> {
+async function readActions(text: string, run: Run, files: Files): Promise<Omit<Reading, 'message'>> {
+  const { route } = run.policy;
   const edits = new BlockEdits(run, files);
   const actions: Action[] = [];
   let prose: string[] = [];
@@ -82,11 +83,11 @@ async function readActions(text: string, route: Route, run: Run, files: Files): 
   return { actions, prose: prose.join('\n').trim() };
 }
 
-function hasSaidEnough(text: string, prompt: string, tiny: boolean, run: Run): boolean {
+function hasSaidEnough(text: string, prompt: string, run: Run): boolean {
   const end = text.lastIndexOf('\n```');
   const after = text.length - end;
-  const oneFile = tiny && focusOf(run) !== undefined;
-  if (end < 0 || after > CHATTER * 2 || !(oneFile || run.asks.fixCheck)) return false;
+  const oneFile = run.policy.cued && focusOf(run) !== undefined;
+  if (end < 0 || after > CHATTER * 2 || !(oneFile || run.brief.fixCheck)) return false;
   const block = splitBlocks(text).findLast((piece) => piece.kind === 'block');
   // In Markdown, only what follows a fence tells whether it closed the block.
   if (!block?.closed || MARKDOWN.test(focusOf(run) ?? '')) return false;
@@ -96,19 +97,19 @@ function hasSaidEnough(text: string, prompt: string, tiny: boolean, run: Run): b
 }
 
 /** For the smallest models: an action is a line, and code comes in an ordinary code block, never inside JSON. */
-export function textDialect(route: Route, tiny: boolean, run: Run, files: Files): Dialect {
+export function textDialect(run: Run, files: Files, toolbox: Toolbox): Dialect {
   return {
-    system: systemFor(route, tiny),
+    system: systemFor(run.policy),
     tools: [],
     howToEdit: 'write its path on a line, then the new code in a code block',
-    cue: () => cueFor(route, tiny, run),
+    cue: () => cueFor(run),
 
-    enough: (text, prompt) => route === 'task' && run.enabled('cut-chatter') && hasSaidEnough(text, prompt, tiny, run),
+    enough: (text, prompt) => run.policy.writable && run.policy.cutChatter && hasSaidEnough(text, prompt, run),
 
     async read({ text, thinking, calls }) {
-      const written = run.enabled('text-calls') ? parseTextCalls(text, SIGNATURES) : undefined;
+      const written = run.policy.textCalls ? parseTextCalls(text, toolbox.signatures) : undefined;
       const message = { role: 'assistant' as const, content: text, ...(thinking && { thinking }) };
-      const own = await readActions(written?.prose ?? text, route, run, files);
+      const own = await readActions(written?.prose ?? text, run, files);
       const others = calls.length > 0 ? calls : (written?.calls ?? []);
       const damaged = written?.damaged ?? own.damaged;
       return { ...own, actions: [...others, ...own.actions], message, damaged, fromText: others.length > calls.length };

@@ -1,4 +1,4 @@
-import type { Asks } from '../base/run.ts';
+import type { Asks } from '../base/brief.ts';
 import { smallTalk } from './chat.ts';
 import { continuesWork } from './follow-up.ts';
 import { asksForNothingDone, questionsIn, writesItDown } from './question.ts';

@@ -1,5 +1,6 @@
 import type { Call, Usage } from '../../shared/events.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { switchesOf } from '../base/policy.ts';
 import { CHARS_PER_TOKEN, estimateTokens } from '../base/tokens.ts';
 import { type Ending, stringsOf } from './backend.ts';
 import type { ChatRequest, Reply, ReplyEnd } from './model.ts';
@@ -28,7 +29,7 @@ export class Draft {
     private readonly request: ChatRequest,
     private readonly settings: Settings,
   ) {
-    this.watching = !settings.disable.includes('watchdog');
+    this.watching = switchesOf(settings).watchdog;
     const sources = request.messages.filter(({ role }) => role !== 'assistant').map(({ content }) => content);
     const watchdog = (code: boolean): Watchdog => new Watchdog(code, sources);
     this.watchdogs = { text: watchdog(false), thinking: watchdog(false), call: watchdog(true) };

@@ -1,5 +1,5 @@
-import type { Checker } from '../agent/check-steps.ts';
-import type { Next } from '../agent/loop.ts';
+import type { CheckSteps } from '../agent/check-steps.ts';
+import type { Next } from '../agent/exit.ts';
 import type { Session } from '../agent/session.ts';
 import { traced } from '../agent/steps.ts';
 import { repairLine } from './line-repair.ts';
@@ -19,44 +19,44 @@ export class Attempts {
 
   constructor(
     private readonly session: Session,
-    private readonly checker: Checker,
+    private readonly checks: CheckSteps,
   ) {}
 
   /** After the first attempt that failed: whether a one-line change to the original passes the check. */
   async search(): Promise<boolean> {
-    const { scope } = this.session;
-    const { before } = this.checker;
-    if (this.searched || !before || !scope.enabled('line-repair') || scope.denials.length > 0) return false;
+    const { run } = this.session;
+    const { before } = this.checks;
+    if (this.searched || !before || !run.policy.lineRepair || run.denials.length > 0) return false;
     this.searched = true;
     return this.canPutBack() && repairLine(this.session, before);
   }
 
   /** After an attempt that failed: where to start again, or undefined to let the model repair it. */
   async next(edited: boolean): Promise<Next | undefined> {
-    const { scope, bench } = this.session;
-    if (!scope.enabled('fresh-attempt') || scope.denials.length > 0 || !this.canPutBack()) return undefined;
-    if (scope.enabled('rewrite')) this.rewrite ??= rewritePrompt(scope, bench.files, this.checker.before?.text ?? '');
+    const { run, bench } = this.session;
+    if (!run.policy.freshAttempt || run.denials.length > 0 || !this.canPutBack()) return undefined;
+    if (run.policy.rewrite) this.rewrite ??= rewritePrompt(run, bench.files, this.checks.before?.text ?? '');
     const restart = await this.rewrite;
     // A failure that it has seen already would only bring the same reply.
-    this.told = edited && !restart && !this.told && this.checker.failsOtherwise;
+    this.told = edited && !restart && !this.told && this.checks.failsOtherwise;
     if (this.told || !(await this.putBack())) return undefined;
-    scope.guard(restart ? 'rewrite' : 'fresh-attempt', WHY);
-    return { restart };
+    run.guard(restart ? 'rewrite' : 'fresh-attempt', WHY);
+    return { kind: 'restart', prompt: restart };
   }
 
   /** Not where the user would be asked about each file, nor what a command did. */
   private canPutBack(): boolean {
-    const { settings, workingSet } = this.session.scope;
+    const { settings, workingSet } = this.session.run;
     return [...workingSet.changed.keys()].every(
       (path) => settings.edits === 'auto' && !workingSet.commandChanges.has(path),
     );
   }
 
   private async putBack(): Promise<boolean> {
-    const { scope, bench } = this.session;
-    const paths = [...scope.workingSet.changed.keys()];
+    const { run, bench } = this.session;
+    const paths = [...run.workingSet.changed.keys()];
     if (paths.length === 0) return true;
-    const step = await traced(scope, { name: 'restart', args: { paths, why: WHY } }, async () => {
+    const step = await traced(run, { name: 'restart', args: { paths, why: WHY } }, async () => {
       for (const path of paths) await bench.files.change(path, () => bench.files.original(path) ?? null);
       return { parts: [], outcome: 'put back' };
     });

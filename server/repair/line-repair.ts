@@ -10,7 +10,8 @@ import { syntaxError } from '../code/syntax.ts';
 import { focusFile } from '../dialects/focus.ts';
 import { changeResult } from '../tools/file-change.ts';
 import type { ToolResult } from '../tools/tool.ts';
-import type { Changed, TextFile } from '../workspace/files.ts';
+import type { Changed } from '../workspace/files.ts';
+import type { TextFile } from '../workspace/text-file.ts';
 import { suspectsIn } from './suspects.ts';
 
 const MOST_LINES = 40;
@@ -71,7 +72,7 @@ class Search {
     private readonly hint: string,
   ) {
     this.lines = original.split('\n');
-    this.requests = Math.min(MOST_REQUESTS, session.scope.settings.maxSteps);
+    this.requests = Math.min(MOST_REQUESTS, session.run.settings.maxSteps);
   }
 
   async run(rows: readonly Row[]): Promise<ToolResult> {
@@ -85,14 +86,14 @@ class Search {
 
   private async mend({ index, from }: Row, rows: readonly Row[]): Promise<Changed | undefined> {
     const { firstCut, hardCodes, readGuess } = await import('./line-guesses.ts');
-    const { scope, model } = this.session;
+    const { run, model } = this.session.bench;
     const line = this.lines[index] ?? '';
     const above = [...this.lines.slice(0, index), ''].join('\n').slice(from);
     const twins = rows.map((row) => row.index).filter((i) => this.lines[i]?.trim() === line.trim());
     let cut = line.length > LONGEST_LINE ? undefined : firstCut(line);
     while (cut !== undefined && this.requests-- > 0) {
       const doing = `Guessing at line ${index + 1}`;
-      const text = await continueLine(scope, model, this.hint + above + line.slice(0, cut), line.length - cut, doing);
+      const text = await continueLine(run, model, this.hint + above + line.slice(0, cut), line.length - cut, doing);
       if (text === undefined) throw new Refusal('The model server did not continue plain text.');
       const guess = readGuess(line, cut, text, this.lines[index + 1]);
       for (const replacement of guess.replacements) {
@@ -108,7 +109,7 @@ class Search {
 
   /** Keeps the change only if the check passes with it. */
   private async attempt(indexes: readonly number[], replacement: readonly string[]): Promise<Changed | undefined> {
-    const { files, commands } = this.session.bench;
+    const { files, checker } = this.session.bench;
     const { path } = this.file;
     const put = (line: string): string[] => replacement.map((one) => indentOf(line) + one.trim());
     const text = this.lines.flatMap((line, i) => (indexes.includes(i) ? put(line) : line)).join('\n');
@@ -117,26 +118,26 @@ class Search {
     const { command, ms } = this.baseline;
     const seconds = Math.ceil(1 + (ms * 3) / 1000);
     return files.tryOut(this.file, text, async () => {
-      return (await commands.execute(command, { budget: 0, seconds })).verdict === 'passed';
+      return (await checker.execute(command, { budget: 0, seconds })).verdict === 'passed';
     });
   }
 }
 
 /** Searches for one line that mends the check, where that needs nobody's approval. True if it found and kept one. */
 export async function repairLine(session: Session, baseline: Baseline): Promise<boolean> {
-  const { scope, bench } = session;
-  const current = await focusFile(scope, bench.files);
-  const others = [...scope.workingSet.changed.keys()].filter((changed) => changed !== current?.path);
+  const { run, bench } = session;
+  const current = await focusFile(run, bench.files);
+  const others = [...run.workingSet.changed.keys()].filter((changed) => changed !== current?.path);
   if (!current || others.length > 0) return false;
   const file = { ...current, text: bench.files.original(current.path) ?? current.text };
-  if (scope.settings.edits !== 'auto' || baseline.ms > SLOWEST_CHECK_MS) return false;
+  if (run.settings.edits !== 'auto' || baseline.ms > SLOWEST_CHECK_MS) return false;
   if (!bench.files.onDisk(file.path) || !(await bench.commands.preapproved(baseline.command))) return false;
   const suspects = await suspectsIn(file, baseline.text);
   const rows = suspects.flatMap((suspect) => rowsOf(file.text, suspect));
   if (rows.length === 0 || rows.length > MOST_LINES) return false;
 
-  scope.guard('line-repair', `${count(rows.length, 'line')} of ${file.path}`);
+  run.guard('line-repair', `${count(rows.length, 'line')} of ${file.path}`);
   const search = new Search(session, current, file.text, baseline, hintOf(file.path, baseline.text, suspects));
-  const step = await traced(scope, { name: 'line_repair', args: { path: file.path } }, () => search.run(rows));
+  const step = await traced(run, { name: 'line_repair', args: { path: file.path } }, () => search.run(rows));
   return step.state === 'ok';
 }

@@ -1,5 +1,5 @@
 import { type Definition, flatten, outline } from '../code/outline.ts';
-import type { TextFile } from '../workspace/files.ts';
+import type { TextFile } from '../workspace/text-file.ts';
 
 function wordsOf(text: string): Set<string> {
   return new Set(text.match(/[\w$]+/g));

@@ -7,12 +7,16 @@ import {
   UNSTORED,
 } from '../../shared/events.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { paragraphs } from '../../shared/text.ts';
+import type { Brief } from '../base/brief.ts';
 import type { Editor } from '../base/editor.ts';
 import { Denial } from '../base/errors.ts';
 import { newId } from '../base/hash.ts';
-import type { Asks, Question, Run } from '../base/run.ts';
+import type { Policy } from '../base/policy.ts';
+import type { Denied, Question, Run } from '../base/run.ts';
 import { WorkingSet } from '../base/working-set.ts';
 import { LogWriter, logFile } from '../history/log.ts';
+import { widenBrief } from '../intent/brief.ts';
 
 /** Whoever sent the prompt. Without `ask`, the answer to every question is no. */
 export interface Client {
@@ -21,26 +25,17 @@ export interface Client {
   ask?(approval: Approval, signal: AbortSignal): Promise<ApprovalAnswer>;
 }
 
-export interface ScopeOptions {
+export interface RunOptions {
   root: string;
   conversationId: string;
   request: string;
-  asks: Asks;
-  /** An earlier turn changed files, so the model may truthfully speak of edits that this one did not make. */
+  brief: Brief;
+  policy: Policy;
   followsChanges: boolean;
   settings: Settings;
   editor: Editor;
   signal: AbortSignal;
   client: Client;
-}
-
-interface Denied {
-  question: Question;
-  byUser: boolean;
-  /** The user said what to do instead. */
-  explained: boolean;
-  /** The working set's revision at the time, to tell whether the work went on without it. */
-  at: number;
 }
 
 function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -52,7 +47,7 @@ function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
 }
 
 /** One run's events and its approval gate. */
-export class Scope implements Run {
+export class LoggedRun implements Run {
   readonly id = newId();
   readonly workingSet = new WorkingSet();
   readonly denials: Denied[] = [];
@@ -61,9 +56,13 @@ export class Scope implements Run {
   readonly editor: Editor;
   readonly signal: AbortSignal;
   request: string;
-  asks: Asks;
+  brief: Brief;
+  /** Replaced once the model is known. */
+  policy: Policy;
+  readonly attended: boolean;
+  readonly followsChanges: boolean;
   /** The reason of the step under way, shown with its approval. */
-  reason = '';
+  private reason = '';
   /** Why the record could not be written. The run stops on it, since what is not recorded must not happen. */
   recordFailure: unknown;
   private readonly log: LogWriter;
@@ -71,31 +70,28 @@ export class Scope implements Run {
   private ids = 0;
   private ended = false;
 
-  constructor(private readonly options: ScopeOptions) {
+  constructor(private readonly options: RunOptions) {
     ({
       root: this.root,
       settings: this.settings,
       editor: this.editor,
       request: this.request,
-      asks: this.asks,
+      brief: this.brief,
+      policy: this.policy,
+      followsChanges: this.followsChanges,
     } = options);
+    this.attended = options.client.ask !== undefined;
     this.signal = AbortSignal.any([options.signal, this.broken.signal]);
     this.log = new LogWriter(this.root, logFile(this.root, options.conversationId));
   }
 
-  get attended(): boolean {
-    return this.options.client.ask !== undefined;
-  }
+  readonly nextId = (): string => `${this.id}-${++this.ids}`;
 
-  get followsChanges(): boolean {
-    return this.options.followsChanges;
+  /** Adds what the user steered with to the request. */
+  extend(added: string): void {
+    this.request = paragraphs(this.request, added);
+    this.brief = widenBrief(this.brief, this.request, added);
   }
-
-  nextId(): string {
-    return `${this.id}-${++this.ids}`;
-  }
-
-  readonly enabled: Run['enabled'] = (mechanism) => !this.settings.disable.includes(mechanism);
 
   readonly emit = (body: EventBody): Event => {
     const { conversationId, client } = this.options;
@@ -104,15 +100,14 @@ export class Scope implements Run {
     const event = Object.assign({ type: body.type }, body, stamp) as Event;
     if (this.ended) return event;
     this.ended = event.type === 'result';
+    if (event.type === 'step') this.reason = event.state === 'running' ? event.reason : '';
     this.workingSet.apply(event);
     if (!UNSTORED.has(event.type)) this.store(event);
     if (!UNSENT.has(event.type)) client.onEvent(event);
     return event;
   };
 
-  guard(name: string, detail: string): void {
-    this.emit({ type: 'guard', name, detail });
-  }
+  readonly guard: Run['guard'] = (name, detail) => void this.emit({ type: 'guard', name, detail });
 
   readonly approve: Run['approve'] = async (question) => {
     this.signal.throwIfAborted();

@@ -5,22 +5,32 @@ import { Steering } from '../agent/steering.ts';
 import { type Editor, NO_EDITOR } from '../base/editor.ts';
 import { UsageError } from '../base/errors.ts';
 import { realRoot } from '../base/root.ts';
+import { PLAIN_LAUNCHER } from '../commands/launcher.ts';
 import { conversationEvents, deleteConversation, listConversations } from '../history/conversations.ts';
 import { exportMarkdown } from '../history/export.ts';
-import { listModels, shutDownModels } from '../models/connect.ts';
+import { connect, listModels, shutDownModels } from '../models/connect.ts';
 import { type Loaded, loadSettings } from '../settings/load.ts';
+import { BUILT_IN } from '../tools/built-in.ts';
 import { originalText, undo } from '../workspace/recovery/undo.ts';
+import type { Parts } from './bench.ts';
 import type { Client } from './logged-run.ts';
 import { turn } from './turn.ts';
 import { warmUp } from './warm.ts';
 
 const WARM_EVERY_MS = 60_000;
 
+export interface ServiceOptions extends Partial<Parts> {
+  roots: string[];
+  settings?: unknown;
+  editor?: Editor;
+}
+
 /** Everything that a client can do. The LSP server and the command line are both thin layers over it. */
 export class Service {
   roots: string[];
   overrides: unknown;
   private readonly editor: Editor;
+  private readonly parts: Parts;
   private readonly steering = new Steering();
   /** The running turn and those that wait for it. */
   private readonly turns = new Set<AbortController>();
@@ -28,7 +38,8 @@ export class Service {
   private queue: Promise<unknown> = Promise.resolve();
   private warmed = { model: undefined as string | undefined, at: 0 };
 
-  constructor({ roots, settings, editor = NO_EDITOR }: { roots: string[]; settings?: unknown; editor?: Editor }) {
+  constructor({ roots, settings, editor = NO_EDITOR, ...parts }: ServiceOptions) {
+    this.parts = { connect, toolbox: BUILT_IN, launcher: PLAIN_LAUNCHER, ...parts };
     this.roots = roots;
     this.overrides = settings;
     this.editor = editor;
@@ -63,7 +74,7 @@ export class Service {
         before.then(resolve);
       });
       const steering = signal.aborted ? new Steering() : this.steering;
-      return turn(params, { ...loaded, root, editor: this.editor, client, signal, steering });
+      return turn(params, { ...loaded, ...this.parts, root, editor: this.editor, client, signal, steering });
     })().finally(() => this.turns.delete(stop));
     this.queue = Promise.allSettled([before, result]).then(() => {});
     return result;
@@ -82,7 +93,7 @@ export class Service {
     if (this.busy || (this.warmed.model === model && Date.now() - this.warmed.at < WARM_EVERY_MS)) return;
     this.warmed = { model, at: Date.now() };
     // A server that is down is reported by the prompt that follows.
-    warmUp(this.load(root, model), this.closing.signal).catch(() => {});
+    warmUp(this.load(root, model), this.parts, this.closing.signal).catch(() => {});
   }
 
   async models({ root }: ParamsOf<'handrail/models'>): Promise<ResultOf<'handrail/models'>> {

@@ -1,26 +1,29 @@
 import type { Result } from '../../shared/events.ts';
 import type { PromptParams } from '../../shared/methods.ts';
 import { oneLine } from '../../shared/text.ts';
+import { agent } from '../agent/agent.ts';
+import { answer } from '../agent/answer.ts';
 import { chat } from '../agent/chat.ts';
 import type { Exit } from '../agent/exit.ts';
+import { statusOf } from '../agent/status.ts';
 import type { Steering } from '../agent/steering.ts';
 import { summarise } from '../agent/summary.ts';
-import { work } from '../agent/work.ts';
 import type { Editor } from '../base/editor.ts';
 import { Denial, messageOf } from '../base/errors.ts';
 import { recoveryFolder } from '../base/folders.ts';
 import { newId } from '../base/hash.ts';
-import { profileOf } from '../dialects/profile.ts';
+import { policyFor } from '../base/policy.ts';
 import { earlierRuns, recall } from '../history/recall.ts';
-import { readAsks } from '../intent/asks.ts';
+import { readBrief } from '../intent/brief.ts';
 import { classify } from '../intent/classify.ts';
 import { continuesWork } from '../intent/follow-up.ts';
-import { connect } from '../models/connect.ts';
 import type { Model } from '../models/model.ts';
+import { Attempts } from '../repair/attempts.ts';
 import type { Loaded } from '../settings/load.ts';
-import { type Client, Scope } from './logged-run.ts';
+import { type Parts, workWith } from './bench.ts';
+import { type Client, LoggedRun } from './logged-run.ts';
 
-export interface TurnOptions extends Loaded {
+export interface TurnOptions extends Loaded, Parts {
   root: string;
   editor: Editor;
   client: Client;
@@ -28,8 +31,8 @@ export interface TurnOptions extends Loaded {
   steering: Steering;
 }
 
-async function chooseModel(scope: Scope, localOnly: boolean): Promise<Model> {
-  const { settings, signal, approve, emit } = scope;
+async function chooseModel(run: LoggedRun, { connect, repositoryModel: localOnly }: TurnOptions): Promise<Model> {
+  const { settings, signal, approve, emit } = run;
   const started = Date.now();
   const model = await connect({
     settings,
@@ -39,13 +42,14 @@ async function chooseModel(scope: Scope, localOnly: boolean): Promise<Model> {
     onActivity: (activity) =>
       emit({ type: 'activity', phase: 'downloading', elapsedMs: Date.now() - started, ...activity }),
   });
+  run.policy = policyFor(model.info, run.policy.route, settings);
   const { name, backend, contextTokens, remote, picked } = model.info;
   emit({
     type: 'model',
     name,
     backend,
     contextTokens,
-    dialect: profileOf(model.info, settings).dialect,
+    dialect: run.policy.dialect,
     remote: !!remote,
   });
   if (picked) emit({ type: 'notice', level: 'info', text: `No model was named, so ${name} was picked.` });
@@ -60,7 +64,7 @@ async function chooseModel(scope: Scope, localOnly: boolean): Promise<Model> {
 }
 
 function exitFor(error: unknown): Exit {
-  return error instanceof Denial ? { status: 'blocked' } : { status: 'failed', why: oneLine(messageOf(error), 600) };
+  return error instanceof Denial ? { end: 'needs-user' } : { end: 'broke', why: oneLine(messageOf(error), 600) };
 }
 
 /** One prompt, from its route to its result. Whatever goes wrong after `start` is reported in the result. */
@@ -75,47 +79,47 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
   const runs = earlierRuns(root, conversationId);
   const earlier = recall(runs, params.text, continuesWork, Math.min(settings.contextTokens / 3, 2400));
   const request = earlier.resumed ? `${params.text}\n${earlier.resumed}` : params.text;
-  const asks = readAsks(earlier.resumed ?? params.text);
+  const brief = readBrief(request, earlier.resumed);
   const followsChanges = runs.some(({ result }) => result?.changedFiles.length);
-  const scope = new Scope({ ...options, conversationId, request, asks, followsChanges });
   const route = mode === 'plan' ? 'plan' : mode === 'ask' || intent === 'question' ? 'question' : 'task';
+  const policy = policyFor({ tools: false }, route, settings);
+  const run = new LoggedRun({ ...options, conversationId, request, brief, policy, followsChanges });
 
-  scope.emit({
+  run.emit({
     type: 'start',
     text: params.text,
     intent,
     reason,
     mode,
     root,
-    recoveryDir: recoveryFolder(root, scope.id),
+    recoveryDir: recoveryFolder(root, run.id),
   });
-  for (const text of options.warnings) scope.emit({ type: 'notice', level: 'warning', text });
-  if (intent === 'task' && route === 'task') steering.open(scope);
+  for (const text of options.warnings) run.emit({ type: 'notice', level: 'warning', text });
+  if (intent === 'task' && route === 'task') steering.open(run);
   let exit: Exit;
   try {
-    scope.signal.throwIfAborted();
-    const model = await chooseModel(scope, options.repositoryModel);
-    const attachments = params.attachments ?? [];
+    run.signal.throwIfAborted();
+    const model = await chooseModel(run, options);
+    const given = { attachments: params.attachments ?? [], earlier };
+    const strategy = route === 'task' ? agent(given, steering, (...parts) => new Attempts(...parts)) : answer(given);
     exit = await (intent === 'chat'
-      ? chat(scope, model)
-      : work(scope, model, { route, attachments, earlier, steering }));
+      ? chat({ run, model, toolbox: options.toolbox })
+      : workWith(strategy, run, model, options));
   } catch (error) {
     exit = exitFor(error);
   }
   steering.close();
-  if (signal.aborted) exit = { status: 'cancelled' };
-  else if (scope.recordFailure) exit = exitFor(scope.recordFailure);
-  else if (exit.status === 'incomplete' && scope.denials.length > 0) {
-    exit = { ...exit, status: 'blocked' };
-  }
+  if (signal.aborted) exit = { end: 'gave-up' };
+  else if (run.recordFailure) exit = exitFor(run.recordFailure);
+  const status = statusOf(run, exit, signal.aborted);
 
-  const { changed, commandChanges } = scope.workingSet;
-  return scope.emit({
+  const { changed, commandChanges } = run.workingSet;
+  return run.emit({
     type: 'result',
-    status: exit.status,
+    status,
     intent,
     changedFiles: [...changed.keys()],
-    summary: summarise(scope, exit),
+    summary: summarise(run, exit, status),
     commandChanges: [...commandChanges],
     ms: Date.now() - started,
   }) as Result;

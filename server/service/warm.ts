@@ -1,20 +1,20 @@
+import { policyFor, switchesOf } from '../base/policy.ts';
+import { WorkingSet } from '../base/working-set.ts';
 import { nativeDialect } from '../dialects/native.ts';
-import { profileOf } from '../dialects/profile.ts';
 import { systemFor } from '../dialects/text-prompts.ts';
-import { connect } from '../models/connect.ts';
 import type { Loaded } from '../settings/load.ts';
-import { offeredTools } from '../tools/toolbox.ts';
+import type { Parts } from './bench.ts';
 
 /** Loads a local model and has it read the start that every task shares, while the user is still typing. */
-export async function warmUp({ settings }: Loaded, signal: AbortSignal): Promise<void> {
-  if (settings.disable.includes('warm-up')) return;
+export async function warmUp({ settings }: Loaded, { connect, toolbox }: Parts, signal: AbortSignal): Promise<void> {
+  if (!switchesOf(settings).warmUp) return;
   const model = await connect({ settings, signal, localOnly: true });
   if (model.info.remote) return;
-  const { dialect, tiny } = profileOf(model.info, settings);
+  const policy = policyFor(model.info, 'task', settings);
   const { system, tools } =
-    dialect === 'native'
-      ? nativeDialect('task', offeredTools(true), false)
-      : { system: systemFor('task', tiny), tools: [] };
+    policy.dialect === 'native'
+      ? nativeDialect(policy, toolbox.offered(policy, new WorkingSet()), toolbox)
+      : { system: systemFor(policy), tools: [] };
   await model.chat({
     messages: [
       { role: 'system', content: system },

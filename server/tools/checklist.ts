@@ -12,6 +12,7 @@ export const checklist: Tool<{ done?: string[]; items?: string[] }> = {
   },
   example: { done: ['1'] },
   readOnly: false,
+  wanted: (set) => set.checklist.length > 0,
   async run({ done = [], items = [] }, { run }) {
     const set = run.workingSet;
     if (set.checklist.length === 0) startChecklist(run, items);

@@ -4,7 +4,7 @@ import { shareOut } from '../base/shares.ts';
 import { listPaths } from '../workspace/discovery/list.ts';
 import { unseenInstructions } from '../workspace/instructions.ts';
 import { find } from './lookups/find.ts';
-import { failure, type Lookup, type Rendered, type Scope } from './lookups/lookup.ts';
+import { failure, type Lookup, type LookupContext, type Rendered } from './lookups/lookup.ts';
 import { read } from './lookups/read.ts';
 import { search } from './lookups/search.ts';
 import type { Part, Tool, ToolContext, ToolResult } from './tool.ts';
@@ -72,13 +72,13 @@ export const explore: Tool<Args> = {
 
 async function lookUp(args: Args, { run, files }: ToolContext): Promise<Step[]> {
   let paths: Promise<string[]> | undefined;
-  const scope: Scope = { run, files, paths: () => (paths ??= listPaths(run.root, run.signal)) };
+  const lookups: LookupContext = { run, files, paths: () => (paths ??= listPaths(run.root, run.signal)) };
   const steps: Step[] = [];
   for (const kind of KINDS) {
     for (const query of new Set(args[kind])) {
       if (!query.trim()) continue;
       run.signal.throwIfAborted();
-      const lookup = await LOOK_UP[kind](kind === 'search' ? query : query.trim(), scope).catch((error: unknown) => {
+      const lookup = await LOOK_UP[kind](kind === 'search' ? query : query.trim(), lookups).catch((error: unknown) => {
         if (!(error instanceof Refusal)) throw error;
         return failure(kind === 'read' ? oneLine(query) : `${kind} "${oneLine(query, 80)}"`, error.message);
       });

@@ -1,5 +1,5 @@
 import { oneLine } from '../../shared/text.ts';
-import type { Ran } from '../commands/commands.ts';
+import type { Ran } from '../checks/checker.ts';
 import type { Part, Tool } from './tool.ts';
 
 /** Says what the repeat rules may compare. A check that passed has nothing for them: it always runs afresh. */
@@ -22,8 +22,8 @@ export const runCommand: Tool<{ command: string; cwd?: string; args?: string[] }
   },
   example: { command: 'npm test' },
   readOnly: false,
-  async run({ command, cwd, args }, { commands, budget }) {
-    const ran = await commands.execute(command, { args, cwd, budget });
+  async run({ command, cwd, args }, { checker, budget }) {
+    const ran = await checker.execute(command, { args, cwd, budget });
     const failed = ran.verdict ? ran.verdict !== 'passed' : ran.exitCode !== 0;
     return { parts: [toPart(ran, cwd)], outcome: ran.outcome, output: ran.output, failed };
   },

@@ -1,12 +1,19 @@
 import type { Seen } from '../../shared/events.ts';
 import type { Run } from '../base/run.ts';
+import type { WorkingSet } from '../base/working-set.ts';
+import type { Checker } from '../checks/checker.ts';
 import type { Commands } from '../commands/commands.ts';
 import type { Files } from '../workspace/files.ts';
 
-export interface ToolContext {
+/** A run with its ways to the user's files and processes. */
+export interface Workplace {
   run: Run;
   files: Files;
   commands: Commands;
+  checker: Checker;
+}
+
+export interface ToolContext extends Workplace {
   /** Characters that this result may take. */
   budget: number;
 }
@@ -52,5 +59,7 @@ export interface Tool<Args = Record<string, unknown>> {
   example: Args;
   /** Only these are available in plan and ask mode, for questions, and to the reviewer. */
   readOnly: boolean;
+  /** Whether to offer it in this run. Without this, always. */
+  wanted?(workingSet: WorkingSet): boolean;
   run(args: Args, context: ToolContext): Promise<ToolResult>;
 }

@@ -5,7 +5,7 @@ import { hash } from '../base/hash.ts';
 import type { Run } from '../base/run.ts';
 import { diskFailure, sweep, writeAtomically } from './atomic.ts';
 import { firstChangedLine, unifiedDiff } from './edits/diff.ts';
-import { Freshness } from './edits/freshness.ts';
+import { Freshness, type Needs } from './edits/freshness.ts';
 import { checkContent } from './edits/guards.ts';
 import { checkWritable, type Rendered, render } from './edits/render.ts';
 import { tidy } from './edits/tidy.ts';
@@ -14,14 +14,8 @@ import { toLf } from './line-endings.ts';
 import { type Place, resolvePath } from './paths.ts';
 import { Checkpoints } from './recovery/checkpoints.ts';
 import { type Snapshot, sameSnapshot, snapshot } from './snapshot.ts';
+import type { TextFile } from './text-file.ts';
 import { Watcher } from './watcher.ts';
-
-export interface TextFile {
-  path: string;
-  /** Decoded, with no BOM and LF endings. The buffer's text, if that has unsaved typing. */
-  text: string;
-  hash: string;
-}
 
 export interface Changed {
   path: string;
@@ -33,11 +27,7 @@ export interface Changed {
   warning?: string;
 }
 
-export interface ChangeOptions {
-  /** The new text replaces the whole file, so the model must have seen all of it. */
-  rewrite?: boolean;
-  /** Characters that a refusal may spend on showing the file. */
-  budget?: number;
+export interface ChangeOptions extends Needs {
   /** It takes back a trial, which has to happen even in a run that was stopped. */
   retracts?: boolean;
 }
@@ -70,7 +60,6 @@ export class Files {
     sweep(run.root);
   }
 
-  /** Undefined for a missing file. Refuses a forbidden path, a folder, and a binary or oversized file. */
   readonly read = async (given: string): Promise<TextFile | undefined> => {
     const place = resolvePath(this.run.root, given);
     return textFile(place.path, snapshot(place, this.run.editor));

@@ -6,8 +6,8 @@ import { foldersAbove, relativeTo } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
 import { shareOut } from '../base/shares.ts';
 import { CHARS_PER_TOKEN } from '../base/tokens.ts';
-import type { Files, TextFile } from './files.ts';
 import { showFile } from './show.ts';
+import type { ReadFile, TextFile } from './text-file.ts';
 
 interface Rules {
   text: string;
@@ -30,7 +30,7 @@ function foldersDownTo(paths: readonly string[]): Set<string> {
 /** Every AGENTS.md from the root down to `paths` that is new to the model, rendered for it within `budget` characters. */
 export async function unseenInstructions(
   run: Run,
-  read: Files['read'],
+  read: ReadFile,
   paths: readonly string[],
   budget: number,
 ): Promise<Rules | undefined> {
@@ -40,7 +40,7 @@ export async function unseenInstructions(
 }
 
 /** What the model has yet to read before it may write `path`: new instructions, and the rest of clipped ones. */
-export async function owedInstructions(run: Run, read: Files['read'], path: string): Promise<Rules | undefined> {
+export async function owedInstructions(run: Run, read: ReadFile, path: string): Promise<Rules | undefined> {
   const owed = (await readAll(run, read, foldersDownTo([path]))).filter((file) => !isKnown(run, file));
   const unseen = owed.filter((file) => !stoppedAt(run, file));
   const rests = owed
@@ -55,13 +55,13 @@ export async function owedInstructions(run: Run, read: Files['read'], path: stri
 }
 
 /** Every AGENTS.md that the model has met, as it now stands, for a prompt that is written anew. */
-export async function knownInstructions(run: Run, read: Files['read'], budget: number): Promise<Rules | undefined> {
+export async function knownInstructions(run: Run, read: ReadFile, budget: number): Promise<Rules | undefined> {
   const { instructions, files } = run.workingSet;
   const met = [...instructions.keys(), ...files.keys()].filter((path) => posix.basename(path) === NAME);
   return render(run, await readAll(run, read, new Set(met.map(posix.dirname))), budget);
 }
 
-async function readAll(run: Run, read: Files['read'], folders: Set<string>): Promise<TextFile[]> {
+async function readAll(run: Run, read: ReadFile, folders: Set<string>): Promise<TextFile[]> {
   const found = await Promise.all([...folders].map((folder) => readInstructions(run, read, folder)));
   return found.filter((file) => file !== undefined).filter((file) => file.text.trim());
 }
@@ -97,7 +97,7 @@ function stoppedAt({ workingSet }: Run, { path, hash }: TextFile): number | unde
   return seen === hash && line ? Number(line) : undefined;
 }
 
-async function readInstructions(run: Run, read: Files['read'], folder: string): Promise<TextFile | undefined> {
+async function readInstructions(run: Run, read: ReadFile, folder: string): Promise<TextFile | undefined> {
   const path = posix.join(folder, NAME);
   // It is often a link to another tool's instructions. The target is subject to every rule of `read`.
   const real = await realpath(join(run.root, path)).catch(() => undefined);

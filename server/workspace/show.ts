@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Seen } from '../../shared/events.ts';
 import { fenced } from '../../shared/text.ts';
-import type { TextFile } from './files.ts';
+import type { TextFile } from './text-file.ts';
 
 export interface Shown {
   text: string;

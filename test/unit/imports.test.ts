@@ -7,12 +7,18 @@ const LAYERS = [
   ['shared'],
   ['server/base'],
   ['server/settings', 'server/intent', 'server/history', 'server/models'],
+  ['server/code'],
   ['server/workspace'],
+  ['server/commands'],
+  ['server/checks'],
   ['server/context'],
   ['server/tools'],
   ['server/dialects'],
   ['server/agent'],
-  ['server/lsp', 'server/eval', 'server/docs'],
+  ['server/repair'],
+  ['server/mcp', 'server/skills'],
+  ['server/service'],
+  ['server/lsp', 'server/acp', 'server/eval', 'server/docs'],
   ['server/cli'],
   ['server/main.ts', 'server/build.ts'],
 ];
@@ -35,20 +41,45 @@ function allowed(file, specifier) {
   return layerOf(target) >= 0 && layerOf(target) < layerOf(file);
 }
 
+const files = ['shared', 'server', 'clients'].flatMap((top) =>
+  readdirSync(top, { recursive: true })
+    .map((name) => `${top}/${name.replaceAll('\\', '/')}`)
+    .filter((file) => file.endsWith('.ts') && !/node_modules|dist/.test(file)),
+);
+const imports = files.flatMap((file) =>
+  [...readFileSync(file, 'utf8').matchAll(/(?:^(?:import|export|\}).* from |import\()'([^']+)'/gm)].map(([, to]) => [
+    file,
+    to,
+  ]),
+);
+
 test('imports go one way', () => {
-  const files = ['shared', 'server', 'clients'].flatMap((top) =>
-    readdirSync(top, { recursive: true })
-      .map((name) => `${top}/${name.replaceAll('\\', '/')}`)
-      .filter((file) => file.endsWith('.ts') && !/node_modules|dist/.test(file)),
-  );
-  const imports = files.flatMap((file) =>
-    [...readFileSync(file, 'utf8').matchAll(/(?:^(?:import|export|\}).* from |import\()'([^']+)'/gm)].map(([, to]) => [
-      file,
-      to,
-    ]),
-  );
   expect(imports.length).toBeGreaterThan(100);
   expect(imports.filter(([file, to]) => !allowed(file, to))).toEqual([]);
+});
+
+test('no import circle, among types either', () => {
+  const left = new Map(files.map((file) => [file, []]));
+  for (const [file, to] of imports) left.get(file).push(posix.join(posix.dirname(file), to));
+  // Files that import nothing still left are peeled off. What stays is in a circle, or leads to one.
+  for (let before = -1; before !== left.size; ) {
+    before = left.size;
+    for (const [file, targets] of left) if (!targets.some((target) => left.has(target))) left.delete(file);
+  }
+  const inner = [...left.keys()].filter((file) => [...left.values()].some((targets) => targets.includes(file)));
+  expect(inner).toEqual([]);
+});
+
+const holding = (pattern) =>
+  files.filter((file) => file.startsWith('server/') && pattern.test(readFileSync(file, 'utf8')));
+
+test('one module reads the switches and the size of a model', () => {
+  expect(holding(/disable\.includes|TINY_BELOW/)).toEqual(['server/base/policy.ts']);
+});
+
+test("no pattern is tried on the request's wording outside intent/", () => {
+  const readers = holding(/\.test\([^)]*\brequest\b|\brequest(?:\.trim\(\))?\.(?:match|matchAll|includes|split)\(/);
+  expect(readers.filter((file) => !file.startsWith('server/intent/'))).toEqual([]);
 });
 
 test.each([
@@ -56,7 +87,7 @@ test.each([
   ['server/tools/explore.ts', '../agent/loop.ts'],
   ['server/models/connect.ts', '../history/log.ts'],
   ['server/agent/loop.ts', 'vscode-languageserver/node'],
-  ['clients/vscode/extension.ts', '../../server/agent/service.ts'],
+  ['clients/vscode/extension.ts', '../../server/service/service.ts'],
 ])('%s may not import %s', (file, specifier) => {
   expect(allowed(file, specifier)).toBe(false);
 });

@@ -9,10 +9,10 @@ import { runScope } from '../support/run-scope.ts';
 
 const rows = (n) => Array.from({ length: n }, (_, i) => `step(${i + 1});\n`).join('');
 
-async function opening(content, request, { settings, asks, ...options } = {}) {
+async function opening(content, request, { settings, asks, tiny, ...options } = {}) {
   const p = content.root ? content : project(content);
-  const run = runScope(p, { request, settings, ...(asks && { asks }) });
-  const o = { attachments: [], budget: 8000, tiny: false, ...options };
+  const run = runScope(p, { request, settings, asks, tiny });
+  const o = { attachments: [], budget: 8000, ...options };
   const { text, shown } = await openingContext(run, new Files(run), o);
   expect(text.length).toBeLessThanOrEqual(o.budget);
   const files = shown.filter(({ kind }) => kind === 'file').map(({ path }) => path);

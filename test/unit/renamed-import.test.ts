@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { withRenamedImport } from '../../server/dialects/renamed-import.ts';
+import { readBrief } from '../../server/intent/brief.ts';
 
 const REQUEST = 'Rename the function `fmt` in money.js to `show`, and update every file that uses it.';
 
@@ -9,7 +10,7 @@ test.each([
   ['a.ts', 'import { fmtAll, fmt } from "./fmt";', 'import { fmtAll, show } from "./fmt";'],
   ['a.py', 'from lib.fmt import other, fmt', 'from lib.fmt import other, show'],
 ])('in %s, %s follows the renamed uses', async (path, before, after) => {
-  expect(await withRenamedImport(path, `${before}\nfmt(1)\n`, `${before}\nshow(1)\n`, REQUEST)).toBe(
+  expect(await withRenamedImport(path, `${before}\nfmt(1)\n`, `${before}\nshow(1)\n`, readBrief(REQUEST))).toBe(
     `${after}\nshow(1)\n`,
   );
 });
@@ -24,5 +25,5 @@ test.each([
   ['the new name is defined', 'function show() {}\nshow(1);', REQUEST],
   ['two new names could be meant', 'show(tell(1));', 'Rename fmt to show and say to tell'],
 ])('the import stays when %s', async (_, code, request) => {
-  expect(await withRenamedImport('a.js', `${IMPORT}fmt(1);`, IMPORT + code, request)).toBe(IMPORT + code);
+  expect(await withRenamedImport('a.js', `${IMPORT}fmt(1);`, IMPORT + code, readBrief(request))).toBe(IMPORT + code);
 });

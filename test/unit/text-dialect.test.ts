@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { hash } from '../../server/base/hash.ts';
 import { textDialect } from '../../server/dialects/text.ts';
+import { BUILT_IN } from '../../server/tools/built-in.ts';
 import { Files } from '../../server/workspace/files.ts';
 import { CALC, project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';
@@ -12,10 +13,10 @@ const ADD = 'function add(a, b) {\n  return a + b;\n}\n';
 const block = (body, info = 'js') => `\`\`\`${info}\n${body}\`\`\``;
 
 async function read(text, request = 'Mend it', route = 'task') {
-  const run = runScope(project(FILES), { request });
+  const run = runScope(project(FILES), { request, route, tiny: true });
   for (const [path, content] of Object.entries(FILES))
     run.emit({ type: 'seen', kind: 'file', path, hash: hash(content) });
-  return textDialect(route, true, run, new Files(run)).read({ text, thinking: '', calls: [] });
+  return textDialect(run, new Files(run), BUILT_IN).read({ text, thinking: '', calls: [] });
 }
 const writes = async (...args) => (await read(...args)).actions.map(({ args: { path, content } }) => [path, content]);
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readVerdict } from '../../server/agent/verdict.ts';
-import { profileOf } from '../../server/dialects/profile.ts';
+import { policyFor } from '../../server/base/policy.ts';
 import { describeStep } from '../../shared/steps.ts';
 import { fenced, oneLine, visible } from '../../shared/text.ts';
 
@@ -45,5 +45,8 @@ test.each([
   [1e9, true, 'native', 'native', false],
   [8e9, true, 'text', 'text', false],
 ])('%s parameters, tools %s, setting %s: the %s dialect', (parameters, tools, setting, dialect, tiny) => {
-  expect(profileOf({ parameters, tools }, { dialect: setting, disable: [] })).toEqual({ dialect, tiny });
+  expect(policyFor({ parameters, tools }, 'task', { dialect: setting, disable: [] })).toMatchObject({
+    dialect,
+    cued: tiny,
+  });
 });

@@ -2,24 +2,24 @@ import { count, oneLine } from '../../../shared/text.ts';
 import { fitting } from '../../base/shares.ts';
 import { findPaths } from '../../workspace/discovery/find.ts';
 import { nearest } from '../../workspace/discovery/near.ts';
-import { type Lookup, NOTE_ROOM, type Scope } from './lookup.ts';
+import { type Lookup, type LookupContext, NOTE_ROOM } from './lookup.ts';
 
 const MOST_PATHS = 100;
 const LONGEST_PATTERN = 1000;
 
-export async function find(pattern: string, scope: Scope): Promise<Lookup> {
+export async function find(pattern: string, context: LookupContext): Promise<Lookup> {
   const label = `find "${oneLine(pattern, 80)}"`;
-  const paths = await matchingPaths(pattern, scope);
+  const paths = await matchingPaths(pattern, context);
   if (paths.length > 0) return pathList(label, `${label}:`, paths);
-  const text = `${label}: no such file or folder.${await suggestion(pattern, scope)}`;
+  const text = `${label}: no such file or folder.${await suggestion(pattern, context)}`;
   return { label, state: 'nothing', outcome: 'no paths', render: () => ({ text }) };
 }
 
-export async function matchingPaths(pattern: string, scope: Scope): Promise<string[]> {
-  const { root } = scope.run;
+export async function matchingPaths(pattern: string, context: LookupContext): Promise<string[]> {
+  const { root } = context.run;
   const relative = pattern.startsWith(root) ? pattern.slice(root.length) : pattern;
   return findPaths(
-    await scope.paths(),
+    await context.paths(),
     relative
       .slice(0, LONGEST_PATTERN)
       .replace(/\\(?=\.)/g, '')
@@ -28,8 +28,8 @@ export async function matchingPaths(pattern: string, scope: Scope): Promise<stri
 }
 
 /** A sentence naming the paths most like a missing one, or nothing. */
-export async function suggestion(path: string, scope: Scope): Promise<string> {
-  const near = scope.run.enabled('lookup-hints') ? nearest(await scope.paths(), path).paths : [];
+export async function suggestion(path: string, context: LookupContext): Promise<string> {
+  const near = context.run.policy.lookupHints ? nearest(await context.paths(), path).paths : [];
   return near.length > 0 ? ` Did you mean ${near.join(' or ')}?` : '';
 }
 

@@ -2,7 +2,7 @@ import type { Seen } from '../../../shared/events.ts';
 import type { Run } from '../../base/run.ts';
 import type { Files } from '../../workspace/files.ts';
 
-export interface Scope {
+export interface LookupContext {
   run: Run;
   files: Files;
   /** Every file and folder, listed at most once for a call. */

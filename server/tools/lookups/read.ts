@@ -5,11 +5,11 @@ import { count, oneLine } from '../../../shared/text.ts';
 import { hash } from '../../base/hash.ts';
 import { fitting } from '../../base/shares.ts';
 import { isLeftOut, listFolder } from '../../workspace/discovery/walk.ts';
-import type { TextFile } from '../../workspace/files.ts';
 import { resolvePath } from '../../workspace/paths.ts';
 import { linesOf, showFile } from '../../workspace/show.ts';
+import type { TextFile } from '../../workspace/text-file.ts';
 import { find, suggestion } from './find.ts';
-import { failure, type Lookup, NOTE_ROOM, type Scope } from './lookup.ts';
+import { failure, type Lookup, type LookupContext, NOTE_ROOM } from './lookup.ts';
 
 interface Range {
   from?: number;
@@ -23,16 +23,16 @@ const RANGE = /(?::|#(?=L)) ?L?(\d{1,9})(?::\d{1,9}|( ?(?:-|–|\.\.|,) ?L?(\d{1
 const AROUND = 20;
 const MOST_ENTRIES = 200;
 
-export async function read(query: string, scope: Scope): Promise<Lookup> {
-  const { given, range } = splitRange(scope.run.root, query);
-  const { path, absolute } = resolvePath(scope.run.root, given);
-  if ((await stat(absolute).catch(() => undefined))?.isDirectory()) return readFolder(path, range, scope);
+export async function read(query: string, context: LookupContext): Promise<Lookup> {
+  const { given, range } = splitRange(context.run.root, query);
+  const { path, absolute } = resolvePath(context.run.root, given);
+  if ((await stat(absolute).catch(() => undefined))?.isDirectory()) return readFolder(path, range, context);
 
-  const file = await scope.files.read(path);
+  const file = await context.files.read(path);
   if (file) return readFile(file, range);
-  if (path.includes('*') && scope.run.enabled('lookup-hints')) return find(path, scope);
+  if (path.includes('*') && context.run.policy.lookupHints) return find(path, context);
   const label = oneLine(path);
-  return failure(label, `${label} does not exist.${await suggestion(path, scope)}`, `${label} does not exist`);
+  return failure(label, `${label} does not exist.${await suggestion(path, context)}`, `${label} does not exist`);
 }
 
 /** A file whose name only looks like a range is that file. */
@@ -66,7 +66,7 @@ function readFile(file: TextFile, range: Range): Lookup {
   };
 }
 
-async function readFolder(path: string, range: Range, { run }: Scope): Promise<Lookup> {
+async function readFolder(path: string, range: Range, { run }: LookupContext): Promise<Lookup> {
   const name = `${path}/`;
   const label = labelled(name, range);
   const folder = path === '.' ? '' : name;

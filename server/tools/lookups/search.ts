@@ -2,14 +2,14 @@ import { count, listed, oneLine, plain } from '../../../shared/text.ts';
 import { fitting } from '../../base/shares.ts';
 import { type Match, searchText } from '../../workspace/discovery/search.ts';
 import { matchingPaths, pathList } from './find.ts';
-import { type Lookup, NOTE_ROOM, type Rendered, type Scope } from './lookup.ts';
+import { type Lookup, type LookupContext, NOTE_ROOM, type Rendered } from './lookup.ts';
 
 const MOST_FETCHED = 500;
 const MOST_SHOWN = 50;
 const PATH_LIKE = /[/*]|\.\w{1,10}$/;
 
-export async function search(query: string, scope: Scope): Promise<Lookup> {
-  const { root, editor, signal } = scope.run;
+export async function search(query: string, context: LookupContext): Promise<Lookup> {
+  const { root, editor, signal } = context.run;
   const label = `search "${oneLine(query, 80)}"`;
   const { matches, more } = await searchText(root, query, { max: MOST_FETCHED, editor, signal });
   const [first] = matches;
@@ -18,7 +18,7 @@ export async function search(query: string, scope: Scope): Promise<Lookup> {
     const render = (budget: number): Rendered => matchList(label, matches, more, budget);
     return { label, state: 'found', outcome, path: first.path, line: first.line, render };
   }
-  const paths = scope.run.enabled('lookup-hints') && PATH_LIKE.test(query) ? await matchingPaths(query, scope) : [];
+  const paths = context.run.policy.lookupHints && PATH_LIKE.test(query) ? await matchingPaths(query, context) : [];
   if (paths.length > 0) return pathList(label, `${label}: no matches in any file's text. Matching paths:`, paths);
   return { label, state: 'nothing', outcome: 'no matches', render: () => ({ text: `${label}: no matches.` }) };
 }

@@ -5,7 +5,7 @@ import { type Grammar, grammarFor, withTree } from '../../code/grammars.ts';
 import { wordsOf } from '../../code/merge-imports.ts';
 import { outline } from '../../code/outline.ts';
 import { searchText } from '../discovery/search.ts';
-import type { Files } from '../files.ts';
+import type { ReadFile } from '../text-file.ts';
 
 const SCRIPTS: readonly (Grammar | undefined)[] = ['javascript', 'typescript', 'tsx'];
 /** Stands for names that cannot be listed, as with `export *`. */
@@ -102,7 +102,7 @@ function pythonImports(module: string, _importer: string, text: string): string[
 /** An export that the change takes away although another file imports it. */
 export async function droppedExport(
   run: Run,
-  read: Files['read'],
+  read: ReadFile,
   { path, before, after }: { path: string; before: string; after: string },
 ): Promise<{ name: string; importer: string } | undefined> {
   const dropped = await droppedNames(path, before, after);

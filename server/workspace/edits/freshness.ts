@@ -1,8 +1,15 @@
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
-import type { ChangeOptions, Files, TextFile } from '../files.ts';
 import { owedInstructions } from '../instructions.ts';
 import { showFile } from '../show.ts';
+import type { ReadFile, TextFile } from '../text-file.ts';
+
+export interface Needs {
+  /** The new text replaces the whole file, so the model must have seen all of it. */
+  rewrite?: boolean;
+  /** Characters that a refusal may spend on showing the file. */
+  budget?: number;
+}
 
 /** Keeps the model from changing what it has not seen as it now stands. */
 export class Freshness {
@@ -12,7 +19,7 @@ export class Freshness {
 
   constructor(
     private readonly run: Run,
-    private readonly read: Files['read'],
+    private readonly read: ReadFile,
   ) {}
 
   wrote(path: string, hash: string | undefined): void {
@@ -21,7 +28,7 @@ export class Freshness {
   }
 
   /** A refusal shows all that is missing, so that the next try can succeed. */
-  async require(path: string, file: TextFile | undefined, options: ChangeOptions): Promise<void> {
+  async require(path: string, file: TextFile | undefined, options: Needs): Promise<void> {
     const problem = this.problem(path, file, options.rewrite);
     const rules = await owedInstructions(this.run, this.read, path);
     if (!problem && !rules) return;

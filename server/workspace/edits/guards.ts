@@ -2,11 +2,11 @@ import { listed, oneLine } from '../../../shared/text.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
 import { elision, hollowed } from '../../code/elisions.ts';
-import { type SyntaxProblem, syntaxError } from '../../code/syntax.ts';
+import type { SyntaxProblem } from '../../code/grammar-gaps.ts';
+import { syntaxError } from '../../code/syntax.ts';
 import { weakening } from '../../code/tests/weakening.ts';
-import { asksToRename } from '../../intent/asks.ts';
 import { nearMatches } from '../discovery/near.ts';
-import type { Files } from '../files.ts';
+import type { ReadFile } from '../text-file.ts';
 import { droppedExport } from './exports.ts';
 
 /** A change that is about to be made. `null` stands for no file. */
@@ -50,15 +50,15 @@ async function checkNothingLost(run: Run, { path, rewrite }: Proposal, before: s
   const line = elision(path, before, after);
   if (line) refuse(run, 'placeholder', `"${oneLine(line, 80)}" is a placeholder, so text would be lost`, next);
   if (!rewrite) return;
-  const emptied = /stub|protocol|abstract/i.test(run.request) ? [] : await hollowed(path, before, after);
+  const emptied = run.brief.expects.stubs ? [] : await hollowed(path, before, after);
   if (emptied.length > 0) refuse(run, 'placeholder', `"..." is a placeholder for the body of ${listed(emptied)}`, next);
-  if (before.trim() && !after.trim() && !/\b(?:empty|clear|truncate|blank|wipe|remove|delete)/i.test(run.request)) {
+  if (before.trim() && !after.trim() && !run.brief.expects.emptyFile) {
     refuse(run, 'emptied-file', `That would leave ${path} empty`, 'Send its whole new text');
   }
 }
 
 /** Refuses a change that would do damage. May give a warning about one that it lets through. */
-export async function checkContent(run: Run, read: Files['read'], change: Proposal): Promise<string | undefined> {
+export async function checkContent(run: Run, read: ReadFile, change: Proposal): Promise<string | undefined> {
   const { path, original, before, after } = change;
   if (before === null && after === null) throw await missingFile(run, path);
   if (before === after) refuse(run, 'no-change', `${path} already has exactly that text`, 'Send something different');
@@ -69,12 +69,12 @@ export async function checkContent(run: Run, read: Files['read'], change: Propos
   if (twin) refuse(run, 'twin-name', `${path} does not exist, but ${twin} does`, 'Use that path');
   if (before !== null && after !== null) await checkNothingLost(run, change, before, after);
   const warning = after === null ? undefined : await checkSyntax(run, change, after);
-  const weakened = original !== null && !run.asks.testChanges && weakening(path, original, after);
+  const weakened = original !== null && !run.brief.testChanges && weakening(path, original, after);
   if (weakened) refuse(run, 'weakened-tests', `Refused: ${weakened}`, 'Fix the code instead');
   if (before !== null && after !== null && change.rewrite) {
     const lost = await droppedExport(run, read, { path, before, after });
     const next = 'Keep it, or change that file first';
-    const asked = lost && run.request.includes(lost.name) && asksToRename(run.request);
+    const asked = lost && run.brief.mentions(lost.name) && run.brief.renames;
     if (lost && !asked) refuse(run, 'dropped-export', `That drops ${lost.name}, which ${lost.importer} imports`, next);
   }
   return warning;

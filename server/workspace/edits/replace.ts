@@ -5,8 +5,8 @@ import type { Run } from '../../base/run.ts';
 import { hasNumberedRows, sharesLine, withoutLineNumbers } from '../../code/line-numbers.ts';
 import { looseMatches, offsetsOf, replaceLoosely } from '../../code/loose-match.ts';
 import { lineAt } from '../../code/syntax.ts';
-import type { TextFile } from '../files.ts';
 import { showFile } from '../show.ts';
+import type { TextFile } from '../text-file.ts';
 import { refuseEscapedLines, withoutReasoning } from './tidy.ts';
 
 const MOST_PLACES = 8;
@@ -72,7 +72,7 @@ export async function replaceOnce(run: Run, file: TextFile, givenOld: string, gi
   if (exact.length > 1) throw ambiguous(file, exact);
   if (exact[0] !== undefined) return text.slice(0, exact[0]) + replacement + text.slice(exact[0] + old.length);
 
-  const loose = run.enabled('loose-edits') ? looseMatches(text, old) : [];
+  const loose = run.policy.looseEdits ? looseMatches(text, old) : [];
   if (loose.length > 1)
     throw ambiguous(
       file,

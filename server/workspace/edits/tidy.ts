@@ -20,7 +20,7 @@ export interface Draft {
 }
 
 export function withoutReasoning(run: Run, { path, text, before }: Draft): string {
-  if (/<\/?think/.test(`${before} ${run.request}`)) return text;
+  if (run.brief.expects.thinkTags || /<\/?think/.test(before ?? '')) return text;
   const opens = /^\s*<think(?:ing)?>/.test(text);
   // A tag in quotes, or one whose opening tag comes later in the text, is content.
   const close = /(?<!['"`])<\/think(?:ing)?>(?!['"`])(?:[ \t]*\n)*/.exec(text);
@@ -46,7 +46,7 @@ function withoutNumbers(run: Run, { path, text, before = '' }: Draft): string {
   const bare = withoutLineNumbers(text);
   if (!bare || hasNumberedRows(before)) return text;
   const isCode = grammarFor(path) !== undefined || STRUCTURED.test(path);
-  const pasted = bare.first <= 1 && (isCode || (sharesLine(bare.text, before) && !/\bnumber/i.test(run.request)));
+  const pasted = bare.first <= 1 && (isCode || (sharesLine(bare.text, before) && !run.brief.expects.lineNumbers));
   if (!pasted) return text;
   run.emit({ type: 'guard', name: 'line-numbers', detail: path });
   return bare.text;

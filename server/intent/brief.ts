@@ -1,0 +1,49 @@
+import type { Asks, Brief } from '../base/brief.ts';
+import { asksToRename, asksToRun, readAsks } from './asks.ts';
+import { keywordsIn, symbolsIn } from './keywords.ts';
+import { questionsIn } from './question.ts';
+import { splitWork } from './work-items.ts';
+
+function fileNamesIn(request: string): string[] {
+  const words = request.split(/[\s"'`()<>,;@]+/).map((word) => word.replace(/[.:!?]$/, ''));
+  return [...new Set(words.filter((word) => word.length < 200 && /\w\.[a-z]\w{0,9}$/i.test(word)))];
+}
+
+function briefOf(request: string, asks: Asks): Brief {
+  const runs = asksToRun(request);
+  return {
+    ...asks,
+    runs,
+    wantsAnswer: !asks.change && (questionsIn(request) !== undefined || (request.trimEnd().endsWith('?') && !runs)),
+    aboutCheck: asks.fixCheck || (!asks.change && /\btests?\b/i.test(request)),
+    renames: asksToRename(request),
+    newNames: [...request.matchAll(/\b(?:to|as) \W?([\p{L}\p{N}_$]+)/gu)].map((match) => match[1] ?? ''),
+    removes: /\b(remove|delete|drop|rename|replace|rewrite|inline|move|merge|get rid)\b/i.test(request),
+    deletesFile: /^\W*(?:please )?(?:delete|remove) (?:the )?(?:file )?\S+$/i.test(request.trim()),
+    expects: {
+      spacing: /\b(format|space|spacing|whitespace|align|style|lint|prettier)/i.test(request),
+      stubs: /stub|protocol|abstract/i.test(request),
+      emptyFile: /\b(?:empty|clear|truncate|blank|wipe|remove|delete)/i.test(request),
+      lineNumbers: /\bnumber/i.test(request),
+      thinkTags: /<\/?think/.test(request),
+    },
+    symbols: symbolsIn(request),
+    keywords: keywordsIn(request),
+    words: new Set(request.match(/[\p{L}\p{N}_$]+/gu)),
+    fileNames: fileNamesIn(request),
+    items: splitWork(request),
+    mentions: (text) => request.includes(text),
+  };
+}
+
+/** The one reading of a request. `work` is the earlier work, when the request only says to go on with it. */
+export function readBrief(request: string, work: string = request): Brief {
+  return briefOf(request, readAsks(work));
+}
+
+/** `brief` once the user has steered. `request` is the whole text, which ends with `added`. */
+export function widenBrief(brief: Brief, request: string, added: string): Brief {
+  const { change, testChanges } = readAsks(added);
+  const asks = { change: brief.change || change, testChanges: brief.testChanges || testChanges, fixCheck: false };
+  return briefOf(request, asks);
+}

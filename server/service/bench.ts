@@ -1,0 +1,30 @@
+import type { Exit } from '../agent/exit.ts';
+import type { Strategy } from '../agent/workbench.ts';
+import type { Run } from '../base/run.ts';
+import { Checker } from '../checks/checker.ts';
+import { Commands } from '../commands/commands.ts';
+import type { Launcher } from '../commands/launcher.ts';
+import type { connect } from '../models/connect.ts';
+import type { Model } from '../models/model.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
+import { Files } from '../workspace/files.ts';
+
+/** The parts of a service that can be swapped. */
+export interface Parts {
+  connect: typeof connect;
+  toolbox: Toolbox;
+  launcher: Launcher;
+}
+
+/** Sets up a workbench for `strategy`, and ends all that it started. */
+export async function workWith(strategy: Strategy, run: Run, model: Model, parts: Parts): Promise<Exit> {
+  const files = new Files(run);
+  const commands = new Commands(run, files, parts.launcher);
+  const checker = new Checker(run, files, commands);
+  try {
+    return await strategy({ run, model, files, commands, checker, toolbox: parts.toolbox, connect: parts.connect });
+  } finally {
+    await commands.dispose();
+    await files.dispose();
+  }
+}
