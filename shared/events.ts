@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { Approval, ApprovalAnswer } from './approval.ts';
+import { type envelope, event, path } from './envelope.ts';
 import { Mode } from './settings.ts';
 
 export const Intent = z.enum(['chat', 'question', 'task']);
@@ -17,40 +19,11 @@ export const EXIT_CODES: Readonly<Record<Status, number>> = {
   cancelled: 130,
 };
 
-const path = z.string().describe('Relative to the workspace, with `/`.');
-
 export const StepState = z.enum(['running', 'ok', 'failed', 'refused', 'denied', 'cancelled']);
 export type StepState = z.infer<typeof StepState>;
 
 export const ChecklistItem = z.object({ text: z.string(), done: z.boolean() });
 export type ChecklistItem = z.infer<typeof ChecklistItem>;
-
-export const Approval = z.object({
-  id: z.string(),
-  kind: z
-    .enum(['edit', 'command', 'fetch', 'download', 'continue'])
-    .describe('`download` is a model or its engine; `continue` asks whether a stuck model may go on.'),
-  title: z.string().describe('One line, such as `Edit calc.js`.'),
-  reason: z.string().optional().describe("The model's reason."),
-  path: path.optional(),
-  diff: z.string().optional().describe('Unified diff of an edit.'),
-  before: z.string().optional().describe('Whole text before an edit; absent for a new file.'),
-  after: z.string().optional().describe('Whole text after an edit; absent for a deletion.'),
-  command: z.string().optional(),
-  cwd: z.string().optional(),
-  url: z.string().optional(),
-  danger: z.string().optional().describe('Why the command counts as destructive.'),
-  always: z
-    .boolean()
-    .describe('Whether `always` is on offer. It covers that command in this workspace, or all edits in this run.'),
-});
-export type Approval = z.infer<typeof Approval>;
-
-export const ApprovalAnswer = z.object({
-  decision: z.enum(['allow', 'always', 'deny']),
-  reason: z.string().optional().describe('Shown to the model.'),
-});
-export type ApprovalAnswer = z.infer<typeof ApprovalAnswer>;
 
 export const Usage = z.object({
   promptTokens: z.number().describe('Cached tokens included.'),
@@ -84,12 +57,6 @@ export const Seen = z.object({
 export type Seen = z.infer<typeof Seen>;
 
 const Purpose = z.enum(['chat', 'step', 'review', 'guess']).describe('`guess` continues one line of code.');
-
-const envelope = { conversationId: z.string(), runId: z.string(), time: z.string().describe('ISO 8601.') };
-
-function event<T extends string, S extends z.ZodRawShape>(type: T, about: string, shape: S) {
-  return z.object({ type: z.literal(type), ...shape, ...envelope }).describe(about);
-}
 
 export const StepEvent = event('step', 'A step began or ended. A later event with the same `id` replaces it.', {
   id: z.string(),

@@ -1,10 +1,12 @@
 import * as z from 'zod';
-import { Approval, ApprovalAnswer, Event, Intent, Result, Status } from './events.ts';
+import { Approval, ApprovalAnswer } from './approval.ts';
+import { root } from './envelope.ts';
+import { Event, Intent, Result, Status } from './events.ts';
 import { Mode, Settings } from './settings.ts';
+import { UndoParams, UndoResult } from './undo.ts';
 
 export const PROTOCOL_VERSION = 1;
 
-const root = z.string().optional().describe('A workspace folder, as a path or `file:` URI. The first by default.');
 const conversationId = z.string().regex(/^[\w-]{1,100}$/, 'must be 1 to 100 letters, digits, "-" or "_"');
 const text = z.string().regex(/\S/, 'must not be empty');
 
@@ -46,24 +48,6 @@ export const ModelSummary = z.object({
   remote: z.boolean(),
 });
 export type ModelSummary = z.infer<typeof ModelSummary>;
-
-export const UndoParams = z.object({
-  root,
-  runId: z.string().optional().describe('The latest run with changes left to undo, by default.'),
-  path: z.string().optional().describe('Undo this file only.'),
-  dryRun: z.boolean().optional().describe('Report what would happen and change nothing.'),
-});
-export type UndoParams = z.infer<typeof UndoParams>;
-
-export const UndoResult = z.object({
-  runId: z.string().optional().describe('Absent when there is nothing to undo.'),
-  restored: z.array(z.string()),
-  conflicts: z.array(z.object({ path: z.string(), reason: z.string() })).describe('Left as they are.'),
-  commandChanges: z.array(z.string()).describe('Changed by commands, so not covered.'),
-  diff: z.string(),
-  summary: z.string(),
-});
-export type UndoResult = z.infer<typeof UndoResult>;
 
 const none = z.null();
 

@@ -32,6 +32,14 @@ export type Mechanism = z.infer<typeof Mechanism>;
 const text = z.string().min(1);
 const seconds = z.number().positive().max(600);
 
+const strings = z.record(z.string(), z.string());
+
+export const McpServer = z.union([
+  z.looseObject({ command: text, args: z.array(z.string()).optional(), env: strings.optional() }),
+  z.looseObject({ url: text, headers: strings.optional() }),
+]);
+export type McpServer = z.infer<typeof McpServer>;
+
 export const Settings = z.strictObject({
   host: text.optional().describe('Address of the model server. Without it: `OLLAMA_HOST`, then the local Ollama.'),
   backend: z
@@ -62,6 +70,11 @@ export const Settings = z.strictObject({
   edits: z.enum(['ask', 'auto']).default('ask').describe('`auto` applies edits without asking.'),
   commands: z.enum(['ask', 'auto']).default('ask').describe('`auto` runs commands unasked, destructive ones aside.'),
   allow: z.array(text).default([]).describe('Commands that run without asking, each matched whole.'),
+  sandbox: z
+    .enum(['auto', 'on', 'off'])
+    .default('auto')
+    .describe('`on` runs every command in the sandbox. `auto` offers it with each approval.'),
+  mcpServers: z.record(text, McpServer).default({}).describe('MCP servers, by name.'),
   trusted: z.boolean().default(true).describe('With `false`, no command runs and `.handrail.json` is not read.'),
   disable: z.array(Mechanism).default([]).describe('Mechanisms to switch off.'),
 });

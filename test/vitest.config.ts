@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const project = (name, include, options = {}) => ({
-  test: { name, include, testTimeout: 120_000, hookTimeout: 120_000, ...options },
+  test: { name, include, testTimeout: 120_000, hookTimeout: 120_000, unstubEnvs: true, ...options },
 });
 
 export default defineConfig({

@@ -1,4 +1,5 @@
-import type { Approval, ApprovalAnswer, Event } from '../../shared/events.ts';
+import type { Approval, ApprovalAnswer } from '../../shared/approval.ts';
+import type { Event } from '../../shared/events.ts';
 import type { ConversationSummary, ModelSummary } from '../../shared/methods.ts';
 import type { Settings } from '../../shared/settings.ts';
 

@@ -1,4 +1,5 @@
-import type { Approval, EventBody } from '../../shared/events.ts';
+import type { Approval } from '../../shared/approval.ts';
+import type { EventBody } from '../../shared/events.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Brief } from './brief.ts';
 import type { Editor } from './editor.ts';

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import type { Approval, ApprovalAnswer } from '../../shared/events.ts';
+import type { Approval, ApprovalAnswer } from '../../shared/approval.ts';
 import { visible } from '../../shared/text.ts';
 import type { Client } from '../service/logged-run.ts';
 import { paint, paintDiff } from './style.ts';

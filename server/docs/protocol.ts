@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { Approval, ApprovalAnswer, Call, ChecklistItem, Event, Result } from '../../shared/events.ts';
+import { Approval, ApprovalAnswer } from '../../shared/approval.ts';
+import { Call, ChecklistItem, Event, Result } from '../../shared/events.ts';
 import {
   Attachment,
   ClientFeatures,

@@ -1,6 +1,6 @@
 import { ErrorCodes, MessageType, ResponseError } from 'vscode-languageserver';
 import * as z from 'zod';
-import { type Approval, ApprovalAnswer } from '../../shared/events.ts';
+import { type Approval, ApprovalAnswer } from '../../shared/approval.ts';
 import { oneLine } from '../../shared/text.ts';
 import type { Client } from './client.ts';
 import { approvalLines } from './wording.ts';

@@ -1,4 +1,5 @@
-import type { Approval, Event, Result } from '../../shared/events.ts';
+import type { Approval } from '../../shared/approval.ts';
+import type { Event, Result } from '../../shared/events.ts';
 import { stepLine } from '../../shared/steps.ts';
 import { duration, listed, oneLine, visible } from '../../shared/text.ts';
 

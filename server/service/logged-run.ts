@@ -1,11 +1,5 @@
-import {
-  type Approval,
-  type ApprovalAnswer,
-  type Event,
-  type EventBody,
-  UNSENT,
-  UNSTORED,
-} from '../../shared/events.ts';
+import type { Approval, ApprovalAnswer } from '../../shared/approval.ts';
+import { type Event, type EventBody, UNSENT, UNSTORED } from '../../shared/events.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { paragraphs } from '../../shared/text.ts';
 import type { Brief } from '../base/brief.ts';

@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { Event } from '../../shared/events.ts';
-import { handrail, run, start } from '../support/cli.ts';
+import { handrail, run, runBuilt, start } from '../support/cli.ts';
 import { lsp } from '../support/lsp.ts';
 import { CALC, FIX, project } from '../support/project.ts';
 import { ollama } from '../support/scripted-ollama.ts';
@@ -55,7 +55,7 @@ test('a log survives a kill and a torn line, and a newer version is refused by n
   expect(JSON.parse((await handrail(p, ['conversations', '--json'])).stdout)).toMatchObject([{ runs: 2 }]);
 
   writeFileSync(file, '{"type":"log","version":2}\n');
-  const newer = await run(p, server, 'what now?', ['--continue']);
+  const newer = await runBuilt(p, server, 'what now?', ['--continue']);
   expect([newer.code, newer.stderr]).toEqual([2, expect.stringContaining('has version 2')]);
 });
 

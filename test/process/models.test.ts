@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { handrail, run } from '../support/cli.ts';
+import { handrail, runBuilt } from '../support/cli.ts';
 import { hub, scriptedEngine } from '../support/models.ts';
 import { listen } from '../support/ollama-server.ts';
 import { project } from '../support/project.ts';
@@ -16,7 +16,7 @@ test.each([
   ['stream cut', () => ollama(() => ({ text: 'Half a', cut: true })), /cut short.*try again/],
   ['out of memory', () => ollama(() => ({ status: 500, error: 'needs more\nmemory' })), /smaller model/],
 ])('%s fails with one line and its remedy', async (_, server, remedy) => {
-  const { code, result, stderr } = await run(project(), await server(), QUESTION);
+  const { code, result, stderr } = await runBuilt(project(), await server(), QUESTION);
   expect([code, result.status]).toEqual([1, 'failed']);
   expect(result.summary).toMatch(remedy);
   expect(result.summary).not.toContain('\n');
@@ -27,7 +27,7 @@ test('every request to Ollama pins the window, and a special token survives an e
   const edit = call('edit_file', { path: 'a.txt', old: 'end = <¦|im_end|>', new: 'stop = <¦|im_end|>' });
   const server = await ollama([READ, edit]);
   const folder = project({ 'a.txt': 'end = <|im_end|>\n' });
-  await run(folder, server, 'Rename end to stop in a.txt');
+  await runBuilt(folder, server, 'Rename end to stop in a.txt');
   expect(folder.read('a.txt')).toBe('stop = <|im_end|>\n');
   expect(server.requests[0].logprobs).toBe(true);
   for (const body of [...server.requests, ...server.warmUps]) {
@@ -46,7 +46,7 @@ test('every request to Ollama pins the window, and a special token survives an e
 test('an OpenAI-compatible server answers, and its key is in no event', async () => {
   const server = await openAi([READ, { text: 'It says hello.' }]);
   const env = { HANDRAIL_API_KEY: 'sk-secret' };
-  const { result, stdout, stderr } = await run(project({ 'a.txt': 'hello\n' }), server, QUESTION, [], { env });
+  const { result, stdout, stderr } = await runBuilt(project({ 'a.txt': 'hello\n' }), server, QUESTION, [], { env });
   expect(result).toMatchObject({ status: 'answered', summary: 'It says hello.' });
   expect(server.requests[1].messages.at(-1)).toMatchObject({ role: 'tool', tool_call_id: 'id0' });
   expect(server.keys).toContain('Bearer sk-secret');

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { run } from '../support/cli.ts';
+import { run, runBuilt } from '../support/cli.ts';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 
@@ -53,7 +53,7 @@ describe('slips', () => {
   ])('%s writes nothing, is retried, and in the end explained', async (_, slip, advice) => {
     const p = project(CALC);
     const server = await ollama((__, index) => (index === 1 ? FIX : slip));
-    const { result, stderr } = await run(p, server, TASK);
+    const { result, stderr } = await runBuilt(p, server, TASK);
     expect(server.told(1)).toMatch(advice);
     expect(server.requests).toHaveLength(6);
     expect(result).toMatchObject({ status: 'incomplete', changedFiles: ['calc.js'] });

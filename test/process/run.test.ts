@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { handrail, run, start } from '../support/cli.ts';
+import { handrail, runBuilt, start } from '../support/cli.ts';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 
@@ -9,7 +9,7 @@ describe('handrail run', () => {
   test('fixes a bug in two requests, checks it, and ends with the result', async () => {
     const p = project(CALC);
     const server = await ollama([FIX, 'Fixed add.']);
-    const { code, result, steps, stderr, events } = await run(p, server, TASK, ['--allow', 'npm test']);
+    const { code, result, steps, stderr, events } = await runBuilt(p, server, TASK, ['--allow', 'npm test']);
     expect(result).toMatchObject({ type: 'result', status: 'done', intent: 'task', changedFiles: ['calc.js'] });
     expect([code, stderr]).toEqual([0, '']);
     expect(p.read('calc.js')).toContain('a + b');
@@ -43,7 +43,7 @@ describe('handrail run', () => {
   test('denies what is not approved when there is no terminal', async () => {
     const p = project(CALC);
     const server = await ollama([FIX, 'I could not.']);
-    const { code, result } = await run(p, server, TASK, []);
+    const { code, result } = await runBuilt(p, server, TASK, []);
     expect([code, result.status, result.changedFiles]).toEqual([1, 'blocked', []]);
     expect(result.summary).toContain('--yes');
     expect(p.read('calc.js')).toBe(CALC['calc.js']);

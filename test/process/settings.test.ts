@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { handrail, run } from '../support/cli.ts';
+import { handrail, runBuilt } from '../support/cli.ts';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 
@@ -25,7 +25,7 @@ test.each([
 ])('the settings %j are refused by name', async (text, message) => {
   const p = project();
   p.userSettings(text);
-  const { code, stderr } = await run(p, await ollama(), 'hi');
+  const { code, stderr } = await runBuilt(p, await ollama(), 'hi');
   expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
 

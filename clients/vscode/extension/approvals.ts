@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type CancellationToken, type Uri, ViewColumn, window } from 'vscode';
-import type { Approval, ApprovalAnswer } from '../../../shared/events.ts';
+import type { Approval, ApprovalAnswer } from '../../../shared/approval.ts';
 import type { Diffs } from './diffs.ts';
 import type { Sidebar } from './sidebar.ts';
 

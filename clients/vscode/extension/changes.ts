@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { commands, Range, Uri, window } from 'vscode';
-import type { UndoParams } from '../../../shared/methods.ts';
+import type { UndoParams } from '../../../shared/undo.ts';
 import type { Conversation } from './conversation.ts';
 import type { Diffs } from './diffs.ts';
 import type { Server } from './server.ts';

@@ -10,7 +10,8 @@ import {
   RevealOutputChannelOn,
   State,
 } from 'vscode-languageclient/node';
-import type { Approval, ApprovalAnswer, Event } from '../../../shared/events.ts';
+import type { Approval, ApprovalAnswer } from '../../../shared/approval.ts';
+import type { Event } from '../../../shared/events.ts';
 import type {
   ClientFeatures,
   EVENT_METHOD,

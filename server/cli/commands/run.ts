@@ -1,96 +1,21 @@
 import { text as readAll } from 'node:stream/consumers';
-import { EXIT_CODES, Intent } from '../../../shared/events.ts';
+import { EXIT_CODES } from '../../../shared/events.ts';
 import { UsageError } from '../../base/errors.ts';
-import { realRoot } from '../../base/root.ts';
-import { conversationIds } from '../../history/conversations.ts';
 import { Service } from '../../service/service.ts';
 import { terminalApprover } from '../approver.ts';
-import { numberFlag, parse } from '../args.ts';
+import { runOptions } from '../run-options.ts';
 import { TracePrinter } from '../trace.ts';
 
-const HELP = `Usage: handrail run [options] TEXT
-
-Does one task, or answers one question. TEXT may be - for standard input.
-
-  --cwd DIR                    the workspace (default: this folder)
-  --host URL                   the model server
-  --model NAME                 a model's name, or the path of a GGUF file
-  --backend NAME               auto, ollama, openai or embedded
-  --mode agent|plan|ask        plan and ask change nothing
-  --intent chat|question|task  override the route
-  --yes                        approve edits and commands, destructive ones aside
-  --allow CMD                  approve edits and this command only; may be repeated
-  --json                       print one event a line, and nothing else
-  --continue                   go on with the folder's latest conversation
-  --conversation ID            go on with that conversation
-  --check CMD                  the project's check (default: discovered)
-  --max-steps N                1 to 200 (default: 80)
-  --context-tokens N           the window (default: 32768)
-  --command-timeout SECONDS    at most 600 (default: 600)
-  --inference-timeout SECONDS  for one model request (default: 600)
-  --review auto|on|off         a second look before "done" (default: auto)
-  --review-model NAME          the model for it (default: the same)
-  --dialect auto|native|text   how the model expresses an action
-  --disable NAME               switch a mechanism off; may be repeated
-
-Exit codes: 0 answered or done, 3 unverified, 1 incomplete, blocked or failed,
-130 cancelled, 2 wrong usage or settings.
-`;
-
-const text = { type: 'string' } as const;
-const flag = { type: 'boolean' } as const;
-const list = { type: 'string', multiple: true } as const;
-const OPTIONS = {
-  cwd: text,
-  host: text,
-  model: text,
-  backend: text,
-  mode: text,
-  intent: text,
-  yes: flag,
-  allow: list,
-  json: flag,
-  continue: flag,
-  conversation: text,
-  check: text,
-  'max-steps': text,
-  'context-tokens': text,
-  'command-timeout': text,
-  'inference-timeout': text,
-  review: text,
-  'review-model': text,
-  dialect: text,
-  disable: list,
-};
-
 export async function main(argv: string[]): Promise<number> {
-  const parsed = parse(argv, HELP, OPTIONS);
-  if (!parsed) return 0;
-  const { values, positionals } = parsed;
-  const { host, model, backend, mode, check, review, dialect, allow, disable } = values;
-  const settings = {
-    ...{ host, model, backend, mode, check, review, dialect, allow, disable, reviewModel: values['review-model'] },
-    maxSteps: numberFlag('max-steps', values['max-steps']),
-    contextTokens: numberFlag('context-tokens', values['context-tokens']),
-    commandTimeout: numberFlag('command-timeout', values['command-timeout']),
-    inferenceTimeout: numberFlag('inference-timeout', values['inference-timeout']),
-    edits: values.yes || allow ? 'auto' : undefined,
-    // "This command only" holds even if the user's file says automatic.
-    commands: values.yes ? 'auto' : allow && 'ask',
-  };
-  const intent = Intent.optional().safeParse(values.intent);
-  if (!intent.success) throw new UsageError(`--intent takes chat, question or task, not "${values.intent}".`);
-  const root = realRoot(values.cwd);
+  const options = runOptions(argv);
+  if (!options) return 0;
+  const { root, settings, text, intent, conversationId, json } = options;
   const service = new Service({ roots: [root], settings });
   // Bad settings are reported before standard input is waited for.
   service.settings();
 
-  const request = positionals.join(' ') === '-' ? await readAll(process.stdin) : positionals.join(' ');
+  const request = text === '-' ? await readAll(process.stdin) : text;
   if (!request.trim()) throw new UsageError('Say what to do, as in: handrail run "Fix the failing test".');
-  const known = values.continue || values.conversation ? conversationIds(root) : [];
-  if (values.conversation && !known.includes(values.conversation)) {
-    throw new UsageError(`There is no conversation "${values.conversation}" here. See handrail conversations.`);
-  }
 
   let stopping = false;
   const stop = (): void => {
@@ -100,10 +25,10 @@ export async function main(argv: string[]): Promise<number> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
   process.stdout.once('error', stop);
 
-  const printer = values.json ? undefined : new TracePrinter();
+  const printer = json ? undefined : new TracePrinter();
   try {
     const { status } = await service.prompt(
-      { text: request.trim(), intent: intent.data, conversationId: values.conversation ?? known[0] },
+      { text: request.trim(), intent, conversationId },
       {
         onEvent: (event) => (printer ? printer.show(event) : process.stdout.write(`${JSON.stringify(event)}\n`)),
         ask: terminalApprover(stop),

@@ -1,5 +1,5 @@
 import type { Command } from 'vscode-languageserver';
-import type { ApprovalAnswer } from '../../../shared/events.ts';
+import type { ApprovalAnswer } from '../../../shared/approval.ts';
 import type { PromptParams } from '../../../shared/methods.ts';
 import { Mode } from '../../../shared/settings.ts';
 import { listed, oneLine } from '../../../shared/text.ts';

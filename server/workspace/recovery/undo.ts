@@ -1,6 +1,6 @@
 import { unlinkSync } from 'node:fs';
-import type { UndoParams, UndoResult } from '../../../shared/methods.ts';
 import { count, listed } from '../../../shared/text.ts';
+import type { UndoParams, UndoResult } from '../../../shared/undo.ts';
 import type { Editor } from '../../base/editor.ts';
 import { Failure, Refusal, UsageError } from '../../base/errors.ts';
 import { diskFailure, sweep, writeAtomically } from '../atomic.ts';

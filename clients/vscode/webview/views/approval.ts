@@ -1,4 +1,4 @@
-import type { ApprovalAnswer } from '../../../../shared/events.ts';
+import type { ApprovalAnswer } from '../../../../shared/approval.ts';
 import { visible } from '../../../../shared/text.ts';
 import type { Panel } from '../../messages.ts';
 import { button, h, memo } from '../dom.ts';
