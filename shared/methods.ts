@@ -49,6 +49,14 @@ export const ModelSummary = z.object({
 });
 export type ModelSummary = z.infer<typeof ModelSummary>;
 
+export const DiagnosticError = z.object({
+  uri: z.string().describe('As it was asked for.'),
+  line: z.int().min(1).describe('From 1.'),
+  message: z.string(),
+  source: z.string().optional().describe('The tool that reported it.'),
+});
+export type DiagnosticError = z.infer<typeof DiagnosticError>;
+
 const none = z.null();
 
 /** Requests that a client sends. */
@@ -65,7 +73,12 @@ export const Requests = {
   },
   'handrail/steer': {
     about: 'Adds to the running turn. When it is not accepted, send the text as a prompt.',
-    params: z.object({ text }),
+    params: z.object({
+      text,
+      attachments: z.array(Attachment).optional(),
+      root: root.describe('When given, only a turn in this folder accepts it.'),
+      conversationId: conversationId.optional().describe('When given, only a turn of this conversation accepts it.'),
+    }),
     result: z.object({ accepted: z.boolean() }),
   },
   'handrail/cancel': {
@@ -86,12 +99,23 @@ export const Requests = {
   'handrail/models': {
     about: 'Lists the installed models.',
     params: z.object({ root }),
-    result: z.object({ models: z.array(ModelSummary), current: z.string().optional() }),
+    result: z.object({
+      models: z.array(ModelSummary),
+      current: z.string().optional(),
+      suggested: z.string().optional().describe('A model that suits this machine; absent if none can be downloaded.'),
+    }),
   },
   'handrail/conversations': {
-    about: 'Lists the latest 30 conversations, newest first.',
-    params: z.object({ root }),
-    result: z.object({ conversations: z.array(ConversationSummary) }),
+    about: 'Lists a page of conversations, newest first.',
+    params: z.object({
+      root,
+      offset: z.int().min(0).optional().describe('How many to skip.'),
+      limit: z.int().min(1).optional().describe('30 by default.'),
+    }),
+    result: z.object({
+      conversations: z.array(ConversationSummary),
+      more: z.boolean().optional().describe('There are older ones.'),
+    }),
   },
   'handrail/conversation': {
     about: "Gives a conversation's events, to show it again.",
@@ -104,7 +128,7 @@ export const Requests = {
     result: z.object({ markdown: z.string() }),
   },
   'handrail/deleteConversation': {
-    about: 'Deletes a conversation. Its recovery files stay.',
+    about: 'Deletes a conversation, unless it is running. Its recovery files stay.',
     params: z.object({ root, conversationId }),
     result: none,
   },
@@ -132,6 +156,12 @@ export const ClientRequests = {
     params: z.object({ uri: z.string() }),
     result: z.object({ saved: z.boolean() }),
   },
+  'handrail/diagnostics': {
+    about:
+      "Asks a client that announced `diagnostics` for the files' errors, once its language servers have caught up.",
+    params: z.object({ uris: z.array(z.string()).describe('They may not be open.') }),
+    result: z.object({ errors: z.array(DiagnosticError) }),
+  },
 } as const;
 
 export const EVENT_METHOD = 'handrail/event';
@@ -140,6 +170,7 @@ export const EVENT_METHOD = 'handrail/event';
 export const ClientFeatures = z.object({
   trace: z.boolean().optional().describe('The client renders events, so no trace diagnostic is published.'),
   save: z.boolean().optional().describe('The client answers `handrail/save`.'),
+  diagnostics: z.boolean().optional().describe('The client answers `handrail/diagnostics`.'),
   reloads: z.boolean().optional().describe('The client reloads a clean buffer when its file changes on disk.'),
 });
 export type ClientFeatures = z.infer<typeof ClientFeatures>;

@@ -6,6 +6,7 @@ import {
   ClientFeatures,
   ClientRequests,
   ConversationSummary,
+  DiagnosticError,
   EVENT_METHOD,
   ModelSummary,
   PROTOCOL_VERSION,
@@ -21,6 +22,7 @@ const TYPES = {
   ChecklistItem,
   ClientFeatures,
   ConversationSummary,
+  DiagnosticError,
   ModelSummary,
 };
 const ENVELOPE = ['type', 'conversationId', 'runId', 'time'];
