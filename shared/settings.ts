@@ -26,6 +26,11 @@ export const Mechanism = z.enum([
   'rewrite',
   'warm-up',
   'tiny-profile',
+  'prefill',
+  'speculation',
+  'saved-prefix',
+  'coverage',
+  'small-changes',
 ]);
 export type Mechanism = z.infer<typeof Mechanism>;
 
@@ -55,7 +60,12 @@ export const Settings = z.strictObject({
     .describe('`auto` gives native tools to a model that supports them and is in the 4B class or above.'),
   maxSteps: z.int().min(1).max(200).default(80).describe('Most steps in one run.'),
   contextTokens: z.int().min(1024).default(32768).describe("Context window; the model's maximum if that is smaller."),
-  inferenceTimeout: z.number().positive().max(86400).default(600).describe('Seconds for one model request.'),
+  inferenceTimeout: z
+    .number()
+    .positive()
+    .max(86400)
+    .default(600)
+    .describe('Seconds that the model may go without writing anything.'),
   commandTimeout: seconds.default(600).describe('Seconds for one command.'),
   temperature: z.number().min(0).max(2).default(0.2).describe('Sampling temperature of a first attempt.'),
   think: z.boolean().default(false).describe('Let a model that can think do so.'),

@@ -27,6 +27,11 @@ export interface Switches {
   lineRepair: boolean;
   rewrite: boolean;
   warmUp: boolean;
+  prefill: boolean;
+  speculation: boolean;
+  savedPrefix: boolean;
+  coverage: boolean;
+  smallChanges: boolean;
 }
 
 /** How much Handrail does for one model on one route. */
@@ -72,6 +77,11 @@ export function switchesOf({ disable }: Pick<Settings, 'disable'>): Switches {
     lineRepair: on('line-repair'),
     rewrite: on('rewrite'),
     warmUp: on('warm-up'),
+    prefill: on('prefill'),
+    speculation: on('speculation'),
+    savedPrefix: on('saved-prefix'),
+    coverage: on('coverage'),
+    smallChanges: on('small-changes'),
   };
 }
 

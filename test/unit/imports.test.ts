@@ -11,6 +11,7 @@ const LAYERS = [
   ['server/workspace'],
   ['server/commands'],
   ['server/checks'],
+  ['server/locate'],
   ['server/context'],
   ['server/tools'],
   ['server/dialects'],
