@@ -2,7 +2,7 @@ import type { StepEvent, StepState } from './events.ts';
 import { duration, oneLine } from './text.ts';
 
 type Args = Readonly<Record<string, unknown>>;
-type Wording = (args: Args) => [verb: string, target: unknown];
+export type Wording = (args: Args) => [verb: string, target: unknown];
 
 export interface StepWording {
   verb: string;
@@ -45,9 +45,9 @@ const WORDINGS = new Map<string, Wording>([
   ['restart', (args) => ['Starting over on', args.paths]],
 ]);
 
-/** The words for one step of the trace. Every part is one line of plain text. */
-export function describeStep(action: string, args: Args, outcome = ''): StepWording {
-  const [verb, target] = WORDINGS.get(action)?.(args) ?? ['Trying', 'an unknown action'];
+/** The words for one step of the trace. Every part is one line of plain text. A tool may bring its `own` wording. */
+export function describeStep(action: string, args: Args, outcome = '', own?: Wording): StepWording {
+  const [verb, target] = (own ?? WORDINGS.get(action))?.(args) ?? ['Trying', 'an unknown action'];
   return {
     verb,
     target: oneLine(strings(target).join(', ')),

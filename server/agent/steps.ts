@@ -1,10 +1,9 @@
 import type { StepState } from '../../shared/events.ts';
-import { describeStep } from '../../shared/steps.ts';
+import { describeStep, type Wording } from '../../shared/steps.ts';
 import { oneLine } from '../../shared/text.ts';
 import { Denial, messageOf, Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
 import type { Action } from '../dialects/dialect.ts';
-import { resolveAlias } from '../tools/aliases.ts';
 import { fitArguments } from '../tools/arguments.ts';
 import type { ToolContext, ToolResult } from '../tools/tool.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
@@ -19,20 +18,19 @@ export interface Step extends ToolResult {
 /** Does `work` as one step of the trace. A refusal becomes its result. */
 export async function traced(
   run: Run,
-  { name, args }: Action,
+  { name, args, wording }: Action & { wording?: Wording },
   work: () => Promise<ToolResult>,
   amend: (step: Step) => Step = (step) => step,
 ): Promise<Step> {
   run.signal.throwIfAborted();
   const base = { type: 'step', id: run.nextId(), action: oneLine(name, 60) } as const;
   const started = Date.now();
-  const wording = describeStep(name, args);
-  run.emit({ ...base, ...wording, state: 'running' });
+  run.emit({ ...base, ...describeStep(name, args, '', wording), state: 'running' });
   const end = (step: Step): Step => {
     const { state, outcome, path, line, diff, output } = step;
     run.emit({
       ...base,
-      ...describeStep(name, args, outcome),
+      ...describeStep(name, args, outcome, wording),
       state,
       ms: Date.now() - started,
       path,
@@ -71,7 +69,7 @@ function prepare(
   given: Action,
   permit: Permit,
 ): { action: Action; work(c: ToolContext): Promise<ToolResult> } {
-  const action = resolveAlias(given);
+  const action = permit.toolbox.meant(given);
   try {
     const tool = permit.toolbox.resolve(action.name);
     if (given.refusal) throw new Refusal(given.refusal);
@@ -103,5 +101,6 @@ export function perform(
 ): Promise<Step> {
   const { action, work } = prepare(run, given, options);
   const why = action.args.why || firstSentence(options.prose);
-  return traced(run, { ...action, args: { ...action.args, why } }, () => work(options.context), options.amend);
+  const wording = options.toolbox.resolve(action.name)?.wording;
+  return traced(run, { ...action, args: { ...action.args, why }, wording }, () => work(options.context), options.amend);
 }

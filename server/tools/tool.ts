@@ -1,4 +1,5 @@
-import type { Seen } from '../../shared/events.ts';
+import type { Call, Seen } from '../../shared/events.ts';
+import type { Wording } from '../../shared/steps.ts';
 import type { Run } from '../base/run.ts';
 import type { WorkingSet } from '../base/working-set.ts';
 import type { Checker } from '../checks/checker.ts';
@@ -40,7 +41,7 @@ export interface ToolResult {
 }
 
 export interface Parameter {
-  type: 'string' | 'list';
+  type: 'string' | 'list' | 'object';
   /** Left out wherever the name says enough: every word is read on every cold prompt. */
   description?: string;
   optional?: boolean;
@@ -48,6 +49,15 @@ export interface Parameter {
   synonyms?: string[];
   /** Understood, but never offered. */
   hidden?: boolean;
+}
+
+/** How a model without native calls writes one: a line that starts with `verb`. */
+export interface LineForm {
+  /** In capitals. */
+  verb: string;
+  /** What follows the verb, as the first prompt teaches it. Left out where the tool's `briefing` does that. */
+  usage?: string;
+  args(rest: string): Call['args'];
 }
 
 /** `run` gets arguments that fit `parameters`, and throws a `Refusal` when it does nothing. */
@@ -61,5 +71,14 @@ export interface Tool<Args = Record<string, unknown>> {
   readOnly: boolean;
   /** Whether to offer it in this run. Without this, always. */
   wanted?(workingSet: WorkingSet): boolean;
+  /** Its words in the trace. */
+  wording?: Wording;
+  line?: LineForm;
+  /** What it adds to the first prompt, within `budget` characters. */
+  briefing?(run: Run, budget: number): string;
+  /** For a model that follows only what it read last: the next move, when that is a call of this tool. */
+  cue?(run: Run): string | undefined;
+  /** Other names under which models call it, with the arguments that such a call means. */
+  aliases?(): ReadonlyMap<string, (given: Call['args']) => Call['args']>;
   run(args: Args, context: ToolContext): Promise<ToolResult>;
 }

@@ -1,28 +1,79 @@
+import type { Call } from '../../shared/events.ts';
+import { paragraphs } from '../../shared/text.ts';
 import type { Policy } from '../base/policy.ts';
+import type { Run } from '../base/run.ts';
 import type { WorkingSet } from '../base/working-set.ts';
 import type { ToolSpec } from '../models/model.ts';
-import { ALIAS_SIGNATURES } from './aliases.ts';
+import { ALIAS_SIGNATURES, resolveAlias } from './aliases.ts';
 import type { Tool } from './tool.ts';
 
+/** A tool, whatever its arguments. */
+export type AnyTool = Omit<Tool<never>, 'parameters' | 'example'>;
+
+/** All that the loop, the dialects and the trace know about tools. */
 export interface Toolbox {
   readonly tools: readonly Tool[];
   /** Every name that counts as a call when a model writes it as text. */
   readonly signatures: readonly { name: string; parameters: string[] }[];
   offered(policy: Policy, workingSet: WorkingSet): Tool[];
   resolve(name: string): Tool | undefined;
+  /** The call that the model meant, if it used another name for the tool. */
+  meant(call: Call): Call;
+  /** The call that a line in a tool's own form stands for. */
+  readLine(line: string): Call | undefined;
+  /** What the offered tools add to the first prompt, each within `budget` characters. */
+  briefing(run: Run, budget: number): string;
+  /** The next move, if an offered tool knows it. */
+  cue(run: Run): string | undefined;
+  /** These tools and `more`. One of the same name is replaced in its place. */
+  with(more: readonly AnyTool[]): Toolbox;
 }
 
-export function toolboxOf(given: readonly Omit<Tool<never>, 'parameters' | 'example'>[]): Toolbox {
+function lineUsage({ line, description }: Tool, { policy }: Run): string | false {
+  return policy.dialect === 'text' && !!line?.usage && `${description} Reply with a line ${line.verb} ${line.usage}`;
+}
+
+export function toolboxOf(given: readonly AnyTool[]): Toolbox {
   // `fitArguments` gives each tool the arguments that it declares.
-  const tools = given as readonly Tool[];
+  const tools = [...new Map((given as readonly Tool[]).map((tool) => [tool.name, tool])).values()];
+  const offered: Toolbox['offered'] = ({ writable }, set) =>
+    tools.filter((tool) => (writable || tool.readOnly) && (tool.wanted?.(set) ?? true));
+  const resolve: Toolbox['resolve'] = (name) => tools.find((tool) => tool.name === name);
   return {
     tools,
-    signatures: [
-      ...tools.map(({ name, parameters }) => ({ name, parameters: [...Object.keys(parameters), 'why'] })),
-      ...ALIAS_SIGNATURES,
-    ],
-    offered: ({ writable }, set) => tools.filter((tool) => (writable || tool.readOnly) && (tool.wanted?.(set) ?? true)),
-    resolve: (name) => tools.find((tool) => tool.name === name),
+    offered,
+    resolve,
+    get signatures() {
+      return [
+        ...tools.map(({ name, parameters }) => ({ name, parameters: [...Object.keys(parameters), 'why'] })),
+        ...ALIAS_SIGNATURES,
+        ...tools.flatMap((tool) => [...(tool.aliases?.().keys() ?? [])].map((name) => ({ name, parameters: [] }))),
+      ];
+    },
+    meant(written) {
+      const call = resolveAlias(written);
+      if (resolve(call.name)) return call;
+      for (const { name, aliases } of tools) {
+        const args = aliases?.().get(call.name)?.(call.args);
+        if (args) return { ...call, name, args };
+      }
+      return call;
+    },
+    readLine(text) {
+      const [, verb, rest = ''] = /^\s{0,8}`?([A-Z]{2,16}):? +(\S.*)$/.exec(text.trimEnd()) ?? [];
+      const tool = verb === undefined ? undefined : tools.find(({ line }) => line?.verb === verb);
+      const bare = text.trimStart().startsWith('`') ? rest.replace(/`$/, '') : rest;
+      return tool?.line && { name: tool.name, args: tool.line.args(bare) };
+    },
+    briefing: (run, budget) =>
+      paragraphs(
+        ...offered(run.policy, run.workingSet).flatMap((tool) => [tool.briefing?.(run, budget), lineUsage(tool, run)]),
+      ),
+    cue: (run) =>
+      offered(run.policy, run.workingSet)
+        .map((tool) => tool.cue?.(run))
+        .find((cue) => cue !== undefined),
+    with: (more) => toolboxOf([...given, ...more]),
   };
 }
 
