@@ -1,4 +1,4 @@
-import type { Approval } from '../../shared/approval.ts';
+import type { Approval, ApprovalAnswer } from '../../shared/approval.ts';
 import type { EventBody } from '../../shared/events.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Brief } from './brief.ts';
@@ -36,12 +36,13 @@ export interface Run {
   /** An earlier turn changed files, so the model may truthfully speak of edits that this one did not make. */
   readonly followsChanges: boolean;
   nextId(): string;
-  emit(event: EventBody): void;
+  /** A notice that would be the same in every run takes `once`, and is then not repeated to whoever has had it. */
+  emit(event: EventBody, options?: { once: boolean }): void;
   /** Records that a guard or a repair fired. */
   guard(name: string, detail: string): void;
   /**
    * The one approval gate. It applies the `edits` and `commands` settings, asks about the rest, and throws a
    * `Denial` on no. A question with `danger` is always asked. Resolves to whether the user said "always".
    */
-  approve(question: Question): Promise<{ always: boolean; reason?: string }>;
+  approve(question: Question): Promise<{ always: boolean } & Omit<ApprovalAnswer, 'decision'>>;
 }

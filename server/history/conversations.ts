@@ -5,7 +5,7 @@ import { oneLine } from '../../shared/text.ts';
 import { UsageError } from '../base/errors.ts';
 import { logFile, logFolder, readLog } from './log.ts';
 
-const LISTED = 30;
+const PAGE = 30;
 
 export interface RecordedRun {
   start: EventOf<'start'>;
@@ -53,10 +53,12 @@ function summarise(root: string, id: string): ConversationSummary[] {
   return [{ id, title, updated, runs: runs.length, intent, status: last.result?.status }];
 }
 
-export function listConversations(root: string): ConversationSummary[] {
-  return conversationIds(root)
-    .slice(0, LISTED)
-    .flatMap((id) => summarise(root, id));
+export function listConversations(
+  root: string,
+  { offset = 0, limit = PAGE } = {},
+): { conversations: ConversationSummary[]; more: boolean } {
+  const ids = conversationIds(root).slice(offset);
+  return { conversations: ids.slice(0, limit).flatMap((id) => summarise(root, id)), more: ids.length > limit };
 }
 
 function existingLog(root: string, id: string): string {

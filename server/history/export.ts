@@ -1,7 +1,12 @@
 import type { Event } from '../../shared/events.ts';
 import { stepLine } from '../../shared/steps.ts';
-import { fenced, plain } from '../../shared/text.ts';
+import { fenced as codeBlock, plain } from '../../shared/text.ts';
 import { type RecordedRun, runsOf } from './conversations.ts';
+
+/** Escapes go first: taking one out later could join two runs of backticks into a closing fence. */
+function fenced(text: string, language?: string): string {
+  return codeBlock(plain(text), language);
+}
 
 function section(event: Event): string[] {
   switch (event.type) {
@@ -30,5 +35,5 @@ function runSections({ start, events, result }: RecordedRun): string[] {
 
 /** Model and file text goes in code blocks, so that a viewer shows it as text and loads nothing. */
 export function exportMarkdown(events: readonly Event[]): string {
-  return plain(`${['# Handrail conversation', ...runsOf(events).flatMap(runSections)].join('\n\n')}\n`);
+  return `${['# Handrail conversation', ...runsOf(events).flatMap(runSections)].join('\n\n')}\n`;
 }

@@ -30,6 +30,8 @@ export interface RunOptions {
   editor: Editor;
   signal: AbortSignal;
   client: Client;
+  /** The notices that the user has had, of those that are given once. The run adds its own. */
+  noticed: Set<string>;
 }
 
 function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -46,6 +48,7 @@ export class LoggedRun implements Run {
   readonly workingSet = new WorkingSet();
   readonly denials: Denied[] = [];
   readonly root: string;
+  readonly conversationId: string;
   readonly settings: Settings;
   readonly editor: Editor;
   readonly signal: AbortSignal;
@@ -67,6 +70,7 @@ export class LoggedRun implements Run {
   constructor(private readonly options: RunOptions) {
     ({
       root: this.root,
+      conversationId: this.conversationId,
       settings: this.settings,
       editor: this.editor,
       request: this.request,
@@ -87,12 +91,16 @@ export class LoggedRun implements Run {
     this.brief = widenBrief(this.brief, this.request, added);
   }
 
-  readonly emit = (body: EventBody): Event => {
-    const { conversationId, client } = this.options;
+  readonly emit = (body: EventBody, { once = false } = {}): Event => {
+    const { conversationId, client, noticed } = this.options;
     // `type` comes first, so that a reader can skip lines without parsing them.
     const stamp = { conversationId, runId: this.id, time: new Date().toISOString() };
     const event = Object.assign({ type: body.type }, body, stamp) as Event;
     if (this.ended) return event;
+    if (once && event.type === 'notice') {
+      if (noticed.has(event.text)) return event;
+      noticed.add(event.text);
+    }
     this.ended = event.type === 'result';
     if (event.type === 'step') this.reason = event.state === 'running' ? event.reason : '';
     this.workingSet.apply(event);
@@ -107,7 +115,7 @@ export class LoggedRun implements Run {
     this.signal.throwIfAborted();
     if (this.automatic(question)) return { always: false };
     const approval: Approval = { ...question, id: this.nextId(), ...(this.reason && { reason: this.reason }) };
-    const { before: _, after: __, ...brief } = approval;
+    const { before: _, after: __, hunks: ___, ...brief } = approval;
     const { client } = this.options;
     this.emit({ type: 'approval', ...brief });
     const answer: ApprovalAnswer = client.ask
@@ -115,16 +123,17 @@ export class LoggedRun implements Run {
       : { decision: 'deny', reason: 'it needs approval, and nobody is there to give it' };
     this.emit({ type: 'decision', id: approval.id, ...answer });
     const always = question.always && answer.decision === 'always';
-    if (answer.decision !== 'deny') return { always, reason: answer.reason };
+    const { decision, option, ...details } = answer;
+    if (decision !== 'deny') return { ...details, always, option: always ? option : undefined };
     const byUser = this.attended;
     const denied = { question, byUser, explained: byUser && !!answer.reason, at: this.workingSet.revision };
-    if (question.kind !== 'continue') this.denials.push(denied);
+    if (question.kind !== 'continue' && !question.offer) this.denials.push(denied);
     const reason = answer.reason ? `: ${answer.reason}` : ' by the user';
     throw new Denial(`Denied${reason}. Nothing was done. Find another way, or stop and say what you need.`);
   };
 
-  private automatic({ kind, danger }: Question): boolean {
-    if (danger || kind === 'continue' || kind === 'download') return false;
+  private automatic({ kind, danger, offer }: Question): boolean {
+    if (danger || offer || kind === 'continue' || kind === 'download') return false;
     return (kind === 'edit' ? this.settings.edits : this.settings.commands) === 'auto';
   }
 

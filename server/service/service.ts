@@ -4,6 +4,7 @@ import type { Settings } from '../../shared/settings.ts';
 import { Steering } from '../agent/steering.ts';
 import { type Editor, NO_EDITOR } from '../base/editor.ts';
 import { UsageError } from '../base/errors.ts';
+import { newId } from '../base/hash.ts';
 import { realRoot } from '../base/root.ts';
 import { PLAIN_LAUNCHER } from '../commands/launcher.ts';
 import { conversationEvents, deleteConversation, listConversations } from '../history/conversations.ts';
@@ -11,13 +12,28 @@ import { exportMarkdown } from '../history/export.ts';
 import { connect, listModels, shutDownModels } from '../models/connect.ts';
 import { type Loaded, loadSettings } from '../settings/load.ts';
 import { BUILT_IN } from '../tools/built-in.ts';
+import { findPaths } from '../workspace/discovery/find.ts';
+import { listFiles } from '../workspace/discovery/list.ts';
 import { originalText, undo } from '../workspace/recovery/undo.ts';
+import { attachmentsOf } from './attachments.ts';
 import type { Parts } from './bench.ts';
 import type { Client } from './logged-run.ts';
+import { type PullWatcher, pull } from './pull.ts';
 import { turn } from './turn.ts';
 import { warmUp } from './warm.ts';
 
 const WARM_EVERY_MS = 60_000;
+/** In characters. More than any window holds, and little enough to be routed and stored at once. */
+export const LONGEST_PROMPT = 1_000_000;
+const MOST_COMPLETIONS = 50;
+
+function checkSize(text: string): void {
+  if (text.length <= LONGEST_PROMPT) return;
+  const [size, limit] = [text.length, LONGEST_PROMPT].map((n) => n.toLocaleString('en-US'));
+  throw new UsageError(
+    `The message has ${size} characters, and the limit is ${limit}. Put the text in a file, and name the file.`,
+  );
+}
 
 export interface ServiceOptions extends Partial<Parts> {
   roots: string[];
@@ -32,8 +48,9 @@ export class Service {
   private readonly editor: Editor;
   private readonly parts: Parts;
   private readonly steering = new Steering();
-  /** The running turn and those that wait for it. */
-  private readonly turns = new Set<AbortController>();
+  /** The running turn and those that wait for it, each with its conversation. */
+  private readonly turns = new Map<AbortController, string>();
+  private readonly noticed = new Set<string>();
   private readonly closing = new AbortController();
   private queue: Promise<unknown> = Promise.resolve();
   private warmed = { model: undefined as string | undefined, at: 0 };
@@ -60,13 +77,16 @@ export class Service {
     return this.load(root).settings;
   }
 
-  async prompt(params: PromptParams, client: Client): Promise<Result> {
-    const root = this.root(params.root);
+  async prompt(given: PromptParams, client: Client): Promise<Result> {
+    checkSize(given.text);
+    const root = this.root(given.root);
+    const conversationId = given.conversationId ?? newId();
+    const params = { ...given, conversationId, attachments: attachmentsOf(root, given.text, given.attachments) };
     const loaded = this.load(root, params.model);
     const stop = new AbortController();
     const signal = AbortSignal.any([stop.signal, this.closing.signal, ...(client.signal ? [client.signal] : [])]);
     const before = this.queue;
-    this.turns.add(stop);
+    this.turns.set(stop, conversationId);
     const result = (async (): Promise<Result> => {
       // A turn cancelled while it waits ends at once, and must not touch the running turn's steering.
       await new Promise((resolve) => {
@@ -74,18 +94,24 @@ export class Service {
         before.then(resolve);
       });
       const steering = signal.aborted ? new Steering() : this.steering;
-      return turn(params, { ...loaded, ...this.parts, root, editor: this.editor, client, signal, steering });
+      const { editor, noticed } = this;
+      return turn(params, { ...loaded, ...this.parts, root, editor, client, signal, steering, noticed });
     })().finally(() => this.turns.delete(stop));
     this.queue = Promise.allSettled([before, result]).then(() => {});
     return result;
   }
 
-  steer(text: string): boolean {
-    return this.steering.add(text);
+  /** False when no running task takes the message, which is then for `prompt`. */
+  steer(given: string | ParamsOf<'handrail/steer'>): boolean {
+    const { text, attachments, root: named, conversationId } = typeof given === 'string' ? { text: given } : given;
+    checkSize(text);
+    const root = named === undefined ? this.steering.root : this.root(named);
+    if (root === undefined) return false;
+    return this.steering.add({ text, root, conversationId, attachments: attachmentsOf(root, text, attachments) });
   }
 
   cancel(): boolean {
-    for (const stop of this.turns) stop.abort();
+    for (const stop of this.turns.keys()) stop.abort();
     return this.busy;
   }
 
@@ -100,8 +126,21 @@ export class Service {
     return listModels(this.settings(root), this.closing.signal);
   }
 
-  async conversations({ root }: ParamsOf<'handrail/conversations'>): Promise<ResultOf<'handrail/conversations'>> {
-    return { conversations: listConversations(this.root(root)) };
+  async pullModel({ root, model }: { root?: string; model?: string }, watcher: PullWatcher): Promise<{ name: string }> {
+    return pull(this.load(root, model), { ...watcher, signal: AbortSignal.any([watcher.signal, this.closing.signal]) });
+  }
+
+  /** The project's files that fit `query`, best first, for completing an `@file`. */
+  async files({ root, query }: { root?: string; query: string }): Promise<{ paths: string[] }> {
+    const paths = await findPaths(await listFiles(this.root(root), this.closing.signal), query.replace(/\/$/, '/**'));
+    return { paths: paths.slice(0, MOST_COMPLETIONS) };
+  }
+
+  async conversations({
+    root,
+    ...page
+  }: ParamsOf<'handrail/conversations'>): Promise<ResultOf<'handrail/conversations'>> {
+    return listConversations(this.root(root), page);
   }
 
   async conversation(params: ParamsOf<'handrail/conversation'>): Promise<ResultOf<'handrail/conversation'>> {
@@ -113,6 +152,9 @@ export class Service {
   }
 
   async deleteConversation({ root, conversationId }: ParamsOf<'handrail/deleteConversation'>): Promise<null> {
+    if ([...this.turns.values()].includes(conversationId)) {
+      throw new UsageError('That conversation has a run in progress. Stop it before you delete the conversation.');
+    }
     deleteConversation(this.root(root), conversationId);
     return null;
   }

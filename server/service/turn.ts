@@ -29,7 +29,10 @@ export interface TurnOptions extends Loaded, Parts {
   client: Client;
   signal: AbortSignal;
   steering: Steering;
+  noticed: Set<string>;
 }
+
+const ONCE = { once: true };
 
 async function chooseModel(run: LoggedRun, { connect, repositoryModel: localOnly }: TurnOptions): Promise<Model> {
   const { settings, signal, approve, emit } = run;
@@ -52,13 +55,16 @@ async function chooseModel(run: LoggedRun, { connect, repositoryModel: localOnly
     dialect: run.policy.dialect,
     remote: !!remote,
   });
-  if (picked) emit({ type: 'notice', level: 'info', text: `No model was named, so ${name} was picked.` });
+  if (picked) emit({ type: 'notice', level: 'info', text: `No model was named, so ${name} was picked.` }, ONCE);
   if (remote) {
-    emit({
-      type: 'notice',
-      level: 'warning',
-      text: `Prompts and files leave this machine for a remote model at ${remote}.`,
-    });
+    emit(
+      {
+        type: 'notice',
+        level: 'warning',
+        text: `Prompts and files leave this machine for a remote model at ${remote}.`,
+      },
+      ONCE,
+    );
   }
   return model;
 }
@@ -94,7 +100,7 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
     root,
     recoveryDir: recoveryFolder(root, run.id),
   });
-  for (const text of options.warnings) run.emit({ type: 'notice', level: 'warning', text });
+  for (const text of options.warnings) run.emit({ type: 'notice', level: 'warning', text }, ONCE);
   if (intent === 'task' && route === 'task') steering.open(run);
   let exit: Exit;
   try {

@@ -11,26 +11,28 @@ const HELP = `Usage: handrail conversations [list | export ID | delete ID] [opti
   delete ID  delete one; its recovery files stay until handrail clean
 
   --cwd DIR  the workspace (default: this folder)
+  --all      list the older ones too
   --json     list or export as JSON
 
 Resume one with handrail run --conversation ID.
 `;
 
-function list(root: string, json: boolean | undefined): string {
-  const conversations = listConversations(root);
+function list(root: string, { json, all }: { json?: boolean; all?: boolean }): string {
+  const { conversations, more } = listConversations(root, all ? { limit: Number.POSITIVE_INFINITY } : {});
   if (json) return JSON.stringify(conversations);
   const rows = conversations.map(({ id, status = 'unfinished', title }) => `${id}  ${status.padEnd(10)}  ${title}`);
+  if (more) rows.push('There are older ones; --all lists them.');
   return rows.join('\n') || 'No conversations in this folder yet.';
 }
 
 export async function main(argv: string[]): Promise<number> {
-  const parsed = parse(argv, HELP, { cwd: { type: 'string' }, json: { type: 'boolean' } }, 2);
+  const parsed = parse(argv, HELP, { cwd: { type: 'string' }, json: { type: 'boolean' }, all: { type: 'boolean' } }, 2);
   if (!parsed) return 0;
   const { values, positionals } = parsed;
   const [action = 'list', id] = positionals;
   const root = realRoot(values.cwd);
   let output: string;
-  if (action === 'list' && !id) output = list(root, values.json);
+  if (action === 'list' && !id) output = list(root, values);
   else if (action === 'export' && id) {
     const events = conversationEvents(root, id);
     output = values.json ? JSON.stringify(events) : exportMarkdown(events).trimEnd();
