@@ -27,6 +27,12 @@ export type ChecklistItem = z.infer<typeof ChecklistItem>;
 
 export const Usage = z.object({
   promptTokens: z.number().describe('Cached tokens included.'),
+  cachedTokens: z
+    .number()
+    .optional()
+    .describe('Of `promptTokens`, those not read again. Absent if the server does not say.'),
+  draftedTokens: z.number().optional().describe('Tokens that speculation guessed.'),
+  acceptedTokens: z.number().optional().describe('Of `draftedTokens`, those that the model kept.'),
   outputTokens: z.number(),
   loadMs: z.number(),
   promptMs: z.number(),
@@ -142,8 +148,18 @@ export const Event = z.discriminatedUnion('type', [
     command: z.string(),
     verdict: z
       .enum(['passed', 'failed', 'void'])
-      .describe('`void`: it exited 0, or could not run, and proves nothing.'),
+      .describe('`void`: it does not prove the change, and shows no fault in it. `detail` says why.'),
     detail: z.string(),
+    folder: path.optional().describe('The project that it checks; absent for the whole workspace.'),
+    oldFailures: z.array(z.string()).optional().describe('Unrelated tests that also failed before the run.'),
+  }),
+  event('consent', 'The user agreed that tests may change. Stored only.', {
+    path: path.optional().describe('Absent when no file was named.'),
+    hash: z.string().optional().describe('Of the text that was agreed to; absent when none was shown.'),
+  }),
+  event('carried', 'What earlier runs changed since the last `done`. Stored only.', {
+    files: z.array(z.object({ path, runId: z.string().describe('The first run that changed it.') })),
+    resumed: z.boolean().describe('This run goes on with that work, so it answers for those changes.'),
   }),
   event('checklist', 'The whole checklist as it now stands.', { items: z.array(ChecklistItem) }),
   event('guard', 'A guard or repair fired.', { name: z.string(), detail: z.string() }),
@@ -170,4 +186,4 @@ export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
 export type EventBody = Event extends infer E ? (E extends Event ? Omit<E, keyof typeof envelope> : never) : never;
 
 export const UNSTORED: ReadonlySet<Event['type']> = new Set(['activity', 'text', 'thinking']);
-export const UNSENT: ReadonlySet<Event['type']> = new Set(['lookup', 'message']);
+export const UNSENT: ReadonlySet<Event['type']> = new Set(['lookup', 'message', 'consent', 'carried']);

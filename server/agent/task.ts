@@ -11,8 +11,6 @@ import type { Session } from './session.ts';
 import type { Steering } from './steering.ts';
 import type { Step } from './steps.ts';
 
-const GUESSED = 'The change was found by trial, and only the check speaks for it. Read the diff.';
-
 /** What can be tried after an attempt at a repair has failed. */
 export interface Retries {
   /** Whether it found and kept a change that passes. */
@@ -27,7 +25,6 @@ export class TaskSupervisor implements Supervisor {
   private readonly attempted = new Set<unknown>();
   private written = '';
   private setbacks = 0;
-  private guessed = false;
   /** A tiny model's request was only to mend the check, which failed before any change. */
   private readonly repairing: () => boolean;
 
@@ -35,11 +32,11 @@ export class TaskSupervisor implements Supervisor {
     private readonly session: Session,
     private readonly checks: CheckSteps,
     private readonly steering: Steering,
-    private readonly attempts: Retries,
+    _retries?: Retries,
   ) {
     const { run } = session;
     const wasRed = run.workingSet.currentCheck?.verdict === 'failed';
-    this.repairing = () => run.policy.repairs && wasRed && run.brief.fixCheck && !steering.pending;
+    this.repairing = () => run.policy.cued && wasRed && run.brief.fixCheck && !steering.pending;
     this.gate = new Gate(session, checks, new Reviewer(session));
   }
 
@@ -49,13 +46,7 @@ export class TaskSupervisor implements Supervisor {
     const edited = steps.some((step) => step.diff !== undefined);
     const rechecks = edited && !set.currentCheck && run.policy.autoCheck;
     const writes = steps.filter(({ name }) => name === 'edit_file' || name === 'write_file');
-    let output = rechecks ? await this.checks.run('') : '';
-    const unchecked = set.changed.size > 0 && !set.currentCheck;
-    const fails = set.changed.size === 0 || set.currentCheck?.verdict === 'failed';
-    if (writes.length > 0 && fails && this.repairing() && (await this.attempts.search())) {
-      this.guessed = true;
-      output = paragraphs('A one-line change was made for you.', await this.checks.run('to confirm it'));
-    }
+    const output = rechecks ? await this.checks.run('') : '';
     const asked = set.nextItem?.text;
     this.tick(steps);
     if (run.policy.cued && asked !== undefined) await this.moveOn(asked, writes);
@@ -75,9 +66,7 @@ export class TaskSupervisor implements Supervisor {
       run.guard('no-progress', `${this.setbacks} more attempts failed`);
       return stop({ end: 'gave-up', why: `The model found no working change in ${this.setbacks + 1} attempts.` });
     }
-    const failedAttempt = writes.length > 0 && !passed && !unchecked;
-    const afresh = failedAttempt && this.repairing() && (await this.attempts.next(edited));
-    return afresh || goOn(paragraphs(output, this.steering.take()));
+    return goOn(paragraphs(output, this.steering.take()));
   }
 
   async atFinish(prose: string): Promise<Next> {
@@ -85,8 +74,6 @@ export class TaskSupervisor implements Supervisor {
     this.tick([]);
     const next = await this.gate.judge(prose);
     this.tick([]);
-    if (this.guessed && next.kind === 'exit' && next.exit.end === 'finished')
-      next.exit.why = paragraphs(next.exit.why, GUESSED);
     return next.kind === 'continue' || this.steering.pending
       ? goOn(paragraphs(next.kind === 'continue' && next.note, this.steering.take()))
       : next;

@@ -15,6 +15,8 @@ export interface Brief extends Asks {
   /** It wants words, so code and commands in a reply only illustrate. */
   wantsAnswer: boolean;
   aboutCheck: boolean;
+  /** It reports that something is broken, or asks for a fix. */
+  aboutFault: boolean;
   renames: boolean;
   /** The names that something may be renamed to. */
   newNames: string[];

@@ -11,6 +11,7 @@ import {
   COMMANDS,
   EXCEPTIONS,
   FAILING,
+  FAULTS,
   FIX_TALK,
   FIX_VERBS,
   IN_THE_PRODUCT,
@@ -27,6 +28,7 @@ import {
   SLIPS,
   SUBORDINATORS,
   TESTS,
+  WAIVERS,
   WRONG,
 } from './vocabulary/asks.ts';
 import { ENQUIRIES, HANDS_OFF } from './vocabulary/questions.ts';
@@ -178,6 +180,18 @@ export function readAsks(text: string): Asks {
 /** Whether a command is asked for, so that words alone cannot meet the request. */
 export function asksToRun(text: string): boolean {
   return !questionsIn(text) && sentencesOf(text).flatMap(clausesOf).some(runs);
+}
+
+/** Whether it reports that something is broken, or asks for a fix. */
+export function reportsFault(text: string): boolean {
+  const clauses = sentencesOf(text)
+    .filter((sentence) => !waives(sentence))
+    .flatMap(clausesOf);
+  return clauses.some((clause) => FIX_VERBS.occursIn(clause) || FAULTS.occursIn(clause) || FAILING.occursIn(clause));
+}
+
+function waives(sentence: string): boolean {
+  return WAIVERS.occursIn(words(sentence));
 }
 
 export function asksToRename(text: string): boolean {

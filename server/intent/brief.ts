@@ -1,5 +1,5 @@
 import type { Asks, Brief } from '../base/brief.ts';
-import { asksToRename, asksToRun, readAsks } from './asks.ts';
+import { asksToRename, asksToRun, readAsks, reportsFault } from './asks.ts';
 import { keywordsIn, symbolsIn } from './keywords.ts';
 import { questionsIn } from './question.ts';
 import { splitWork } from './work-items.ts';
@@ -16,6 +16,7 @@ function briefOf(request: string, asks: Asks): Brief {
     runs,
     wantsAnswer: !asks.change && (questionsIn(request) !== undefined || (request.trimEnd().endsWith('?') && !runs)),
     aboutCheck: asks.fixCheck || (!asks.change && /\btests?\b/i.test(request)),
+    aboutFault: reportsFault(request),
     renames: asksToRename(request),
     newNames: [...request.matchAll(/\b(?:to|as) \W?([\p{L}\p{N}_$]+)/gu)].map((match) => match[1] ?? ''),
     removes: /\b(remove|delete|drop|rename|replace|rewrite|inline|move|merge|get rid)\b/i.test(request),

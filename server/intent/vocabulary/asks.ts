@@ -74,3 +74,11 @@ export const BEFORE_A_NAME = new Lexicon('in, of, for, failing, broken, function
 export const AFTER_A_NAME = new Lexicon('test, tests, function, module');
 export const POSSESSIVES = new Lexicon('its, their, the');
 export const WRONG = new Lexicon('wrong, outdated, obsolete, incorrect, out of date');
+export const FAULTS =
+  new Lexicon(`bug, bugs, buggy, wrong, incorrect*, crash*, breaks, breaking, broke, throws, hangs, traceback, regression, doesnt work, does not work,
+  not working, roto, rota, erro, quebr*, bogue, erreur*, cassé*, kaputt, falsch*, sbagliat*, fallisc*, fout, kapot, ошибк*, слома*, баг*, napraw*, błąd,
+  düzelt*, perbaiki, sửa lỗi, 错误, 修正, バグ, 直し, 고쳐, 버그`);
+/** They say that a failure is known, and not this run's to mend. */
+export const WAIVERS = new Lexicon(
+  'ignore, ignora*, ignorier*, ignorez, игнорир*, 忽略, 無視, 무시, never mind, dont worry, unrelated, known failure, known to fail, preexisting, pre existing',
+);
