@@ -143,6 +143,8 @@ export const Event = z.discriminatedUnion('type', [
     command: z.string(),
     exitCode: z.int().nullable().describe('`null` when it was killed.'),
     failure: z.string().optional().describe('The line that best says why it failed.'),
+    external: z.boolean().optional().describe('An MCP call that may have changed something outside the workspace.'),
+    acts: z.boolean().optional().describe('It does more than look, test or build.'),
   }),
   event('check', 'A check ended.', {
     command: z.string(),
@@ -177,6 +179,15 @@ export const Event = z.discriminatedUnion('type', [
     purpose: Purpose,
     ...Message.shape,
   }),
+  event(
+    'transcript',
+    'The messages that the model had when the run ended, for a follow-up to go on from. Stored only.',
+    {
+      prefix: z.string().describe('A hash of the model, the system message and the tools.'),
+      after: z.string().optional().describe('The run whose transcript comes before these messages.'),
+      messages: z.array(Message),
+    },
+  ),
   Result,
 ]);
 export type Event = z.infer<typeof Event>;
@@ -186,4 +197,4 @@ export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
 export type EventBody = Event extends infer E ? (E extends Event ? Omit<E, keyof typeof envelope> : never) : never;
 
 export const UNSTORED: ReadonlySet<Event['type']> = new Set(['activity', 'text', 'thinking']);
-export const UNSENT: ReadonlySet<Event['type']> = new Set(['lookup', 'message', 'consent', 'carried']);
+export const UNSENT: ReadonlySet<Event['type']> = new Set(['lookup', 'message', 'consent', 'carried', 'transcript']);
