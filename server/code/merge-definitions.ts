@@ -1,7 +1,9 @@
 import { grammarFor } from './grammars.ts';
 import { indentOf, indentUnit, reindent } from './indentation.ts';
 import { mergeImports, type Splice, wordsOf } from './merge-imports.ts';
-import { type Definition, flatten, type Outline, outline } from './outline.ts';
+import { type Definition, type Outline, outline, type Span } from './outline.ts';
+import { codeLines, type Lines } from './place-block.ts';
+import { type CodeSymbol, lineFinder, shortName, symbolsOf } from './symbols.ts';
 
 const EXAMPLE = /^(?:main$|tests?(?![a-z])|Test|run_?[tT]ests?$|example|demo)|Tests?$/;
 /** A comment that speaks to the user rather than about the code. */
@@ -15,20 +17,50 @@ interface Source extends Outline {
 }
 
 async function readBlock(path: string, block: string): Promise<Source | undefined> {
-  const lines = block.split('\n');
-  const margin = indentOf(lines.find((line) => line.trim()) ?? '');
-  const code = `${lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line)).join('\n')}\n`;
-  const opening = grammarFor(path) === 'php' && !code.includes('<?php') ? '<?php\n' : '';
-  const plain = await outline(path, opening + code);
-  if (plain?.parses && plain.definitions.length > 0) return { ...plain, text: opening + code };
-  const text = `${opening}class Wrapper {\n${code}}\n`;
-  const wrapped = await outline(path, text);
-  const definitions = wrapped?.definitions[0]?.members ?? [];
-  return wrapped?.parses ? { ...wrapped, definitions, text, methods: true } : undefined;
+  const opening = grammarFor(path) === 'php' && !block.includes('<?php') ? '<?php\n' : '';
+  // A method comes without its class, and an object's function with its comma.
+  const forms = [
+    ['', ''],
+    ['class Wrapper {\n', '}\n'],
+    ['wrapper = {\n', '}\n'],
+  ];
+  for (const [index, [before, after]] of forms.entries()) {
+    const text = `${opening}${before}${block}\n${after}`;
+    const found = await outline(path, text);
+    const definitions = (index === 0 ? found?.definitions : found?.definitions[0]?.members) ?? [];
+    if (found?.parses && definitions.length > 0) return { ...found, definitions, text, methods: index > 0 };
+  }
+  return undefined;
 }
 
 function indentAt(text: string, at: number): string {
   return indentOf(text.slice(text.lastIndexOf('\n', at - 1) + 1, at));
+}
+
+/** One level of indentation, as `definition` has it, or else its source. */
+function stepOf({ start, end, body }: Definition, { text }: Source): string | undefined {
+  const from = body && text[body.start] !== '{' ? text.lastIndexOf('\n', body.start) : (body?.start ?? end);
+  const inner = from > start ? /\n([ \t]+)\S/.exec(text.slice(from, end))?.[1] : undefined;
+  const base = indentAt(text, start);
+  return (inner?.startsWith(base) && inner.slice(base.length)) || indentUnit(text);
+}
+
+function asExpression(method: string): string {
+  return method.replace(/^(async )?(?:function\b ?)?/, '$1function ');
+}
+
+/** What tells namesakes apart. */
+export interface Hints {
+  /** The lines that the model has seen. All, if absent. */
+  shown?: readonly Lines[];
+  /** The first line of the definition that it was asked for. */
+  asked?: number;
+}
+
+interface Places {
+  symbols: CodeSymbol[];
+  shown(definition: Definition): boolean;
+  asked(definition: Definition): boolean;
 }
 
 class Merge {
@@ -36,15 +68,12 @@ class Merge {
   readonly replaced: string[] = [];
   /** A definition of the block could stand for several in the file. */
   ambiguous = false;
-  private readonly units: { file: string; block: string };
 
   constructor(
     private readonly file: Source,
     private readonly block: Source,
-  ) {
-    const [own, given] = [indentUnit(file.text), indentUnit(block.text)];
-    this.units = { file: own ?? given ?? '  ', block: given ?? own ?? '  ' };
-  }
+    private readonly places: Places,
+  ) {}
 
   /** Merges `given` into `scope`, which is the top level or the members of `owner`. */
   merge(given: Definition[], scope: Definition[], owner?: Definition): void {
@@ -71,7 +100,7 @@ class Merge {
     }
   }
 
-  private slice({ start, end }: Definition, source = this.block): string {
+  private slice({ start, end }: Span, source = this.block): string {
     return source.text.slice(start, end);
   }
 
@@ -87,22 +116,48 @@ class Merge {
   }
 
   private target(given: Definition, scope: Definition[], owner?: Definition): Definition | undefined {
-    const named = (among: Definition[]): Definition[] => among.filter(({ name }) => name === given.name);
-    const nested = owner || given.kind === 'value' ? [] : named(flatten(scope.flatMap(({ members }) => members)));
-    const direct = named(scope);
-    const found = nested.length > 0 && (direct.length === 0 || this.isMethod(given)) ? nested : direct;
+    const direct = scope.filter(({ name }) => name === given.name);
+    const others = (owner || given.kind === 'value' ? [] : this.places.symbols).filter(
+      ({ short, kind, start }) =>
+        short === shortName(given) && kind === given.kind && !direct.some((one) => one.start === start),
+    );
+    const found = [...direct, ...others];
     if (found.length <= 1) return found[0];
-    const signature = ({ start, end, body }: Definition, { text }: Source): string =>
-      text.slice(start, body?.start ?? end).replace(/\s/g, '');
-    const alike = found.filter((old) => signature(old, this.file) === signature(given, this.block));
-    this.ambiguous ||= alike.length !== 1;
-    return alike[0];
+    const lines = new Set(codeLines(this.slice(given)));
+    const signature = ({ core, end, body }: Definition, { text }: Source): string =>
+      text.slice(core, body?.start ?? end).replace(/\s/g, '');
+    const marks = (old: Definition): number[] => {
+      const own = codeLines(this.slice(old, this.file));
+      const likeness = own.filter((line) => lines.has(line)).length / Math.max(own.length, lines.size);
+      return [
+        Number(this.places.shown(old)),
+        Number(this.isMethod(given) !== direct.includes(old)),
+        Number(signature(old, this.file) === signature(given, this.block)),
+        likeness,
+        Number(this.places.asked(old)),
+      ];
+    };
+    const ranked = found.map((old) => ({ old, marks: marks(old) }));
+    const order = (a: (typeof ranked)[number], b: typeof a): number =>
+      a.marks.map((value, i) => (b.marks[i] ?? 0) - value).find(Boolean) ?? 0;
+    const [best, next] = ranked.sort(order);
+    this.ambiguous ||= !best || !next || order(best, next) === 0;
+    return best?.old;
   }
 
-  /** Text of the block's `given`, indented to stand where `place` does. */
-  private fitted(text: string, given: Definition, place: Definition): string {
-    const from = { base: indentAt(this.block.text, given.start), unit: this.units.block };
-    return reindent(text, from, { base: indentAt(this.file.text, place.start), unit: this.units.file });
+  /** The block from `start` to `end`, indented so that `given` stands where `place` does. */
+  private fitted(start: number, end: number, given: Definition, place: Definition): string {
+    const [own, theirs] = [stepOf(place, this.file), stepOf(given, this.block)];
+    const from = { base: indentAt(this.block.text, given.start), unit: theirs ?? own ?? '  ' };
+    const to = { base: indentAt(this.file.text, place.start), unit: own ?? from.unit };
+    let text = '';
+    let copied = start;
+    for (const literal of this.block.literals.filter((one) => start <= one.start && one.end <= end)) {
+      if (literal.start < copied) continue;
+      text += reindent(this.block.text.slice(copied, literal.start), from, to) + this.slice(literal);
+      copied = literal.end;
+    }
+    return text + reindent(this.block.text.slice(copied, end), from, to);
   }
 
   private comments({ lead, start }: Definition): string {
@@ -113,7 +168,7 @@ class Merge {
   private add(given: Definition, beside: Definition, after: boolean, counts: boolean): void {
     const indent = indentAt(this.file.text, beside.start);
     const gap = `${/\n\n\n\S/.test(this.file.text) && indent === '' ? '\n' : ''}\n\n${indent}`;
-    const text = this.fitted(this.comments(given) + this.slice(given), given, beside);
+    const text = this.fitted(this.comments(given) ? given.lead : given.start, given.end, given, beside);
     const at = after ? beside.end : beside.lead;
     this.splices.push({ start: at, end: at, text: after ? gap + text : text + gap });
     if (counts) this.replaced.push(given.name);
@@ -129,24 +184,49 @@ class Merge {
     const oldComments = this.file.text.slice(old.lead, old.start);
     const comments = this.comments(given);
     if (comments && (!oldComments || DOC_COMMENT.test(comments))) {
-      this.splices.push({ start: old.lead, end: old.start, text: this.fitted(comments, given, old) });
+      this.splices.push({ start: old.lead, end: old.start, text: this.fitted(given.lead, given.start, given, old) });
     }
     // Whether a name is exported is the file's business.
     const bare = given.core === given.start || this.slice(given).startsWith('export ');
-    let text = this.fitted(this.block.text.slice(bare ? given.core : given.start, given.end), given, old);
-    const oldCore = this.file.text.slice(old.core, old.end);
-    if (this.outermost(old) !== old && !/\bfunction\b/.test(oldCore.split('(')[0] ?? '')) {
+    // `function has() {}` for `Tree.prototype.has = function () {}` changes the value alone.
+    const value =
+      old.name !== given.name || this.slice(old, this.file).startsWith(`${old.name}:`) ? old.value : undefined;
+    const start = (value && given.value?.start) || (bare ? given.core : given.start);
+    let text = this.withDocstring(start, value ? (given.value ?? given).end : given.end, given, old);
+    const oldHead = this.file.text.slice(old.core, old.body?.start ?? old.end);
+    if (!old.value && this.outermost(old).start !== old.start && !/\bfunction\b/.test(oldHead.split('(')[0] ?? '')) {
       text = text.replace(/^(async )?function\b ?/, '$1');
     }
-    if (old.docstring && !given.docstring && given.body) {
-      const body = this.fitted(this.block.text.slice(given.body.start, given.end), given, old);
-      const head = text.slice(0, text.length - body.length);
-      const docstring = this.file.text.slice(old.docstring.start, old.docstring.end);
-      const newLine = `\n${indentAt(this.file.text, old.docstring.start)}`;
-      text = head.trimEnd() + newLine + docstring + newLine + body;
-    }
-    this.splices.push({ start: bare ? old.core : old.start, end: old.end, text });
+    if (value) this.splices.push({ ...value, text: this.block.methods && !given.value ? asExpression(text) : text });
+    else if (bare) this.splices.push({ start: old.core, end: old.end, text });
+    else this.splices.push({ start: old.start, end: old.end, text: this.lostDecorators(old, given) + text });
     this.replaced.push(given.name);
+  }
+
+  /** The fitted text, with the old docstring where the block has none, or only its beginning. */
+  private withDocstring(start: number, end: number, given: Definition, old: Definition): string {
+    const words = (text: string): string => [...(text.match(/[\p{L}\p{N}]+/gu) ?? [])].join(' ');
+    const docstring = old.docstring && this.slice(old.docstring, this.file);
+    const rewritten = given.docstring && !words(docstring ?? '').startsWith(words(this.slice(given.docstring)));
+    if (!docstring || !given.body || rewritten) return this.fitted(start, end, given, old);
+    const newLine = `\n${indentAt(this.file.text, old.docstring?.start ?? 0)}`;
+    const head = this.fitted(start, (given.docstring ?? given.body).start, given, old);
+    if (given.docstring) return head + docstring + this.fitted(given.docstring.end, end, given, old);
+    // A comment above the first statement lies outside the body.
+    const [signature = '', ...comments] = head.trimEnd().split(/(?=\n[ \t]*#(?:.*\n[ \t]*#)*.*$)/);
+    return (
+      signature + newLine + docstring + comments.join('') + newLine + this.fitted(given.body.start, end, given, old)
+    );
+  }
+
+  private lostDecorators(old: Definition, given: Definition): string {
+    const decorators = ({ start, core }: Definition, { text }: Source): string[] =>
+      text.slice(start, core).match(/@[\w.]+(?:\(.*?\)(?=\s))?\s+/gs) ?? [];
+    const nameOf = (decorator: string): string => /[\w.]+/.exec(decorator)?.[0] ?? '';
+    const kept = decorators(given, this.block).map(nameOf);
+    return decorators(old, this.file)
+      .filter((one) => !kept.includes(nameOf(one)))
+      .join('');
   }
 }
 
@@ -170,10 +250,16 @@ export async function mergeDefinitions(
   path: string,
   current: string,
   block: string,
+  { shown, asked }: Hints = {},
 ): Promise<{ text: string; replaced: string[] } | undefined> {
   const [file, given] = [await outline(path, current), await readBlock(path, block)];
   if (!file || !given) return undefined;
-  const merge = new Merge({ ...file, text: current }, given);
+  const lineOf = lineFinder(current);
+  const merge = new Merge({ ...file, text: current }, given, {
+    symbols: await symbolsOf(path, current),
+    shown: ({ start, end }) => shown?.some(([from, to]) => from <= lineOf(end) && lineOf(start) <= to) ?? true,
+    asked: ({ start }) => lineOf(start) === asked,
+  });
   // An assignment to `module.exports` may drop names, so it has a rule of its own.
   const definitions = given.definitions.flatMap((one) => (one.name === 'module.exports' ? one.members : [one]));
   merge.merge(

@@ -9,10 +9,14 @@ export interface Span {
 export interface Definition extends Span {
   kind: 'function' | 'class' | 'value';
   name: string;
+  /** A function expression's own name. */
+  alias?: string;
   /** Where the comments directly above it begin. */
   lead: number;
   /** Where it begins without `export`, decorators or modifiers. */
   core: number;
+  /** The function or class itself, where it is assigned to the name. */
+  value?: Span;
   body?: Span;
   docstring?: Span;
   /** Its body has nothing but comments, `...` or `pass`. */
@@ -29,6 +33,8 @@ export interface Listing extends Span {
 export interface Outline {
   parses: boolean;
   definitions: Definition[];
+  /** Strings of several lines, whose indentation is content. */
+  literals: Span[];
   imports: Listing[];
   exports?: Listing;
   /** The end of the shebang, directives, docstring or package clause, which imports must follow. */
@@ -63,7 +69,7 @@ function assignment(node: Node): Node | undefined {
 function nameOf(node: Node): string | undefined {
   const field = (name: string): Node | null => node.childForFieldName(name);
   if (node.type === 'impl_item') return ['impl', field('trait')?.text, field('type')?.text].join(' ');
-  const named = field('name') ?? field('property') ?? field('left');
+  const named = field('name') ?? field('property') ?? field('left') ?? field('key');
   if (named) return named.text.replace(/^(?:module\.)?exports\./, 'exports.');
   const inner = field('declarator') ?? children(node).find((child) => /_declarator$|^type_spec$/.test(child.type));
   return inner ? (inner.type.endsWith('identifier') ? inner.text : nameOf(inner)) : undefined;
@@ -76,11 +82,12 @@ function leadOf(node: Node): number {
   return trailing || node.startPosition.row - above.endPosition.row > 1 ? node.startIndex : leadOf(above);
 }
 
-function define(outer: Node): Definition | undefined {
+export function define(outer: Node): Definition | undefined {
   const node = WRAPPER.test(outer.type) ? outer.lastNamedChild : outer;
   if (!node) return undefined;
   const declarators = children(node).filter((child) => child.type === 'variable_declarator');
-  const binding = assignment(node) ?? (VALUE.test(node.type) ? (declarators[0] ?? node) : undefined);
+  const isMethod = node.type === 'pair' && FUNCTION.test(node.childForFieldName('value')?.type ?? '');
+  const binding = assignment(node) ?? (isMethod || VALUE.test(node.type) ? (declarators[0] ?? node) : undefined);
   const value = binding?.childForFieldName('value') ?? binding?.childForFieldName('right');
   const type = (value ?? node).type;
   const kind = CLASS.test(type) ? 'class' : FUNCTION.test(type) ? 'function' : binding && 'value';
@@ -98,6 +105,8 @@ function define(outer: Node): Definition | undefined {
     end: outer.endIndex,
     lead: leadOf(outer),
     core: ((modifiers && node.child(1)) || node).startIndex,
+    alias: value?.childForFieldName('name')?.text,
+    value: span(value),
     body: span(body),
     docstring: body?.type === 'block' && isString(statements[0]) ? span(statements[0]) : undefined,
     hollow: /block$/.test(body?.type ?? '') && statements.every(({ text }) => text === '...' || text === 'pass'),
@@ -146,12 +155,26 @@ function exportsOf(node: Node): Listing | undefined {
   return { ...listing(node, null), names };
 }
 
+function literalsOf(root: Node): Span[] {
+  const types = ['string', 'template_string', 'raw_string_literal', 'string_literal', 'heredoc_body'];
+  return root
+    .descendantsOfType(types)
+    .filter((node) => node && node.startPosition.row < node.endPosition.row && !isString(node.parent ?? undefined))
+    .flatMap((node) => span(node) ?? []);
+}
+
 /** The top level of a source file. Undefined for a language that has no grammar here. */
 export async function outline(path: string, text: string): Promise<Outline | undefined> {
   const grammar = grammarFor(path);
   if (!grammar) return undefined;
   return withTree(grammar, text, (root) => {
-    const found: Outline = { parses: !root.hasError, definitions: [], imports: [], preamble: 0 };
+    const found: Outline = {
+      parses: !root.hasError,
+      definitions: [],
+      literals: literalsOf(root),
+      imports: [],
+      preamble: 0,
+    };
     let heading = true;
     for (const node of children(root)) {
       if (heading && (PREAMBLE.test(node.type) || isString(node) || node.text.startsWith('#!'))) {
