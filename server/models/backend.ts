@@ -31,7 +31,16 @@ export interface Ending {
   usage?: Partial<Usage>;
 }
 
-export type Piece = Progress | { call: Call } | Ending;
+export type Piece =
+  | Progress
+  | { call: Call }
+  /** What the server has measured so far. */
+  | { counted: Partial<Usage> }
+  /** The start of the reply that the server was given. It comes before any text. */
+  | { prefill: string }
+  /** The server may show nothing while the model writes this many tokens. */
+  | { unseen: number }
+  | Ending;
 
 /** One way to reach a model. `supervise` makes a `Model` of it. */
 export interface Backend {

@@ -1,6 +1,7 @@
 import type { ModelSummary } from '../../shared/methods.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Backend, ConnectOptions } from './backend.ts';
+import { memoryBytes, suggestedModel } from './choose.ts';
 import type { Model } from './model.ts';
 import { installedModels, pickModel } from './ollama/catalog.ts';
 import { connectOllama } from './ollama/connect.ts';
@@ -12,6 +13,8 @@ export type { ConnectOptions };
 interface Listing {
   models: ModelSummary[];
   current?: string;
+  /** What `pullModel` would download if no model is named. */
+  suggested?: string;
 }
 
 let embedded: typeof import('./embedded/connect.ts') | undefined;
@@ -30,10 +33,14 @@ export async function connect(options: ConnectOptions): Promise<Model> {
 }
 
 export async function listModels(settings: Settings, signal: AbortSignal): Promise<Listing> {
-  const { models, current } = await route<Listing>(settings, {
+  const { models, ...names } = await route<Listing>(settings, {
     async ollama(server) {
       const models = await installedModels(server, signal);
-      return { models, current: settings.model ?? (await pickModel(server, models, signal))?.name };
+      return {
+        models,
+        current: settings.model ?? (await pickModel(server, models, signal))?.name,
+        suggested: suggestedModel(memoryBytes()).ollama,
+      };
     },
     async openai(server) {
       const { pickServed, servedModels } = await import('./openai/catalog.ts');
@@ -43,12 +50,16 @@ export async function listModels(settings: Settings, signal: AbortSignal): Promi
     async embedded() {
       const { defaultModel, downloadedModels } = await import('./embedded/store.ts');
       const models = downloadedModels();
-      return { models, current: settings.model ?? (models.length ? defaultModel() : undefined) };
+      return {
+        models,
+        current: settings.model ?? (models.length ? defaultModel() : undefined),
+        suggested: suggestedModel(memoryBytes()).gguf,
+      };
     },
   });
   return {
     models: models.map(({ name, parameters, bytes, remote }) => ({ name, parameters, bytes, remote })),
-    current,
+    ...names,
   };
 }
 

@@ -18,17 +18,22 @@ export class Draft {
   private readonly written = { text: '', thinking: '', call: '' };
   private readonly calls: Call[] = [];
   private readonly watchdogs: Record<Channel, Watchdog>;
+  private readonly estimate: number;
   private readonly watching: boolean;
   private readonly started = performance.now();
   private firstPiece: number | undefined;
   private last = { delta: '', times: 0 };
   private inlineThinking: 'possible' | 'open' | 'over' = 'possible';
   private recent = '';
+  private counted: Partial<Usage> = {};
+  /** The start of the text, which the model did not write. */
+  prefill = '';
 
   constructor(
     private readonly request: ChatRequest,
     private readonly settings: Settings,
   ) {
+    this.estimate = estimateTokens(stringsOf([request.messages, request.tools]).join(' '));
     this.watching = switchesOf(settings).watchdog;
     const sources = request.messages.filter(({ role }) => role !== 'assistant').map(({ content }) => content);
     const watchdog = (code: boolean): Watchdog => new Watchdog(code, sources);
@@ -50,6 +55,15 @@ export class Draft {
     this.calls.push(call);
   }
 
+  count(counted: Partial<Usage> = {}): void {
+    Object.assign(this.counted, Object.fromEntries(Object.entries(counted).filter(([, value]) => value !== undefined)));
+  }
+
+  /** Tokens of the prompt that the server may still have to read. */
+  get unread(): number {
+    return this.firstPiece === undefined ? this.estimate : 0;
+  }
+
   /** Whether the stream's last pieces were one token over and over. */
   get stutters(): boolean {
     return this.last.times >= IDENTICAL_PIECES || /(\S.{0,15}?|\s)\1{29}$/s.test(this.written.text.slice(-512));
@@ -60,7 +74,9 @@ export class Draft {
     const usable = end === 'stop' || end === 'enough';
     const named = end === 'malformed' ? (tool ?? toolNamedIn(call, this.request.tools)) : undefined;
     const calls = usable ? this.calls : [];
-    return { text, thinking, calls, end, ...(named && { tool: named }), usage: this.usage(usage) };
+    this.count(usage);
+    const notes = { ...(named && { tool: named }), ...(this.prefill && text && { prefilled: true }) };
+    return { text, thinking, calls, end, ...notes, usage: this.usage() };
   }
 
   private thinksInline(delta: string): boolean {
@@ -75,14 +91,16 @@ export class Draft {
     return this.inlineThinking === 'open';
   }
 
-  private usage(given: Partial<Usage> = {}): Usage {
-    const { messages, tools } = this.request;
-    const { text, thinking, call } = this.written;
+  private usage(): Usage {
+    const given = this.counted;
+    const { thinking, call } = this.written;
+    const text = this.written.text.slice(this.prefill.length);
     const now = performance.now();
     const first = this.firstPiece ?? now;
     const loadMs = given.loadMs ?? 0;
     return {
-      promptTokens: given.promptTokens ?? estimateTokens(stringsOf([messages, tools]).join(' ')),
+      ...given,
+      promptTokens: given.promptTokens ?? this.estimate,
       outputTokens: given.outputTokens ?? estimateTokens(text + thinking + (call || stringsOf(this.calls).join(' '))),
       loadMs: Math.round(loadMs),
       promptMs: Math.round(given.promptMs ?? Math.max(first - this.started - loadMs, 0)),

@@ -34,6 +34,11 @@ export interface ChatRequest {
   think: boolean;
   /** The one message is plain text, which the model continues to the end of its line, with no chat template. */
   raw?: boolean;
+  /**
+   * The start of the reply, which the model then need not write. It is left out where the server would not go on from
+   * it, and when the model is to think. Either way `Reply.text` and the progress hold the whole reply.
+   */
+  prefill?: string;
   /** On abort the request is ended at the server too, and `chat` rejects. */
   signal: AbortSignal;
   onProgress(progress: Progress): void;
@@ -55,7 +60,7 @@ export type ReplyEnd =
   | 'degenerate'
   /** Thinking passed `thinkingTokens`. */
   | 'overthought'
-  /** `inferenceTimeout` ran out. */
+  /** The model made no progress for `inferenceTimeout`. */
   | 'timeout';
 
 export interface Reply {
@@ -65,6 +70,8 @@ export interface Reply {
   end: ReplyEnd;
   /** For `malformed`: the tool that the model was calling, if that can be told. */
   tool?: string;
+  /** The text begins with the request's `prefill`, less any last spaces. Otherwise the model chose its own start. */
+  prefilled?: boolean;
   usage: Usage;
 }
 

@@ -26,6 +26,11 @@ export class SpecialTokens {
     );
   }
 
+  /** Marks a quotation from the messages as they were marked. */
+  mark(text: string): string {
+    return text.replace(SPECIAL, (token) => (this.marked.has(token) ? MARK + token.slice(1) : token));
+  }
+
   restore<T>(value: T): T {
     return this.marked.size ? mapStrings(value, (text) => text.replaceAll(MARK, '<')) : value;
   }

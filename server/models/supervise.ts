@@ -1,8 +1,11 @@
 import type { Settings } from '../../shared/settings.ts';
 import { Failure } from '../base/errors.ts';
+import { switchesOf } from '../base/policy.ts';
 import type { Backend, Ending, Piece } from './backend.ts';
 import { Draft } from './draft.ts';
 import type { ChatRequest, Model, Reply, ReplyEnd } from './model.ts';
+import { Patience } from './patience.ts';
+import { Joint } from './prefill.ts';
 import { Rejected } from './server.ts';
 import { slipOf } from './slips.ts';
 import { SpecialTokens } from './special-tokens.ts';
@@ -13,11 +16,23 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
   const draft = new Draft(request, settings);
   const stop = new AbortController();
   const signal = AbortSignal.any([request.signal, stop.signal]);
+  const thinks = request.think && backend.info.thinking;
+  const prefills = switchesOf(settings).prefill && !thinks && !request.raw;
+  const prefill = prefills ? special.mark(request.prefill ?? '') : '';
+  let joint = new Joint('');
+  const patience = new Patience(settings.inferenceTimeout, () => stop.abort());
 
   function take(piece: Exclude<Piece, Ending>): ReplyEnd | undefined {
+    if ('unseen' in piece) return void patience.allow(piece.unseen);
+    if ('counted' in piece) return void draft.count(piece.counted);
+    if ('prefill' in piece) {
+      draft.prefill = special.restore(piece.prefill);
+      joint = new Joint(piece.prefill);
+      return undefined;
+    }
     if ('call' in piece) return void draft.addCall(special.restore(piece.call));
     if (!('delta' in piece)) return void onProgress(piece);
-    const delta = special.restorePiece(piece.delta);
+    const delta = special.restorePiece(piece.phase === 'text' ? joint.push(piece.delta) : piece.delta);
     if (!delta) return undefined;
     const end = draft.add(piece.phase, delta);
     if (end) return end;
@@ -28,11 +43,15 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
   async function read(): Promise<Ending> {
     signal.throwIfAborted();
     onProgress({ phase: 'reading' });
-    for await (const piece of backend.generate({ ...generation, messages: special.messages, signal })) {
+    for await (const piece of backend.generate({ ...generation, messages: special.messages, prefill, signal })) {
       signal.throwIfAborted();
-      if ('end' in piece) return piece;
+      if ('end' in piece) {
+        if (piece.end === 'stop') take({ phase: 'text', delta: joint.flush() });
+        return piece;
+      }
       const end = take(piece);
       if (end) return { end };
+      patience.renew(draft.unread);
     }
     signal.throwIfAborted();
     if (draft.stutters) return { end: 'degenerate' };
@@ -41,7 +60,7 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
     );
   }
 
-  const timer = setTimeout(() => stop.abort(), settings.inferenceTimeout * 1000);
+  patience.renew(draft.unread);
   try {
     return draft.finish(await read());
   } catch (error) {
@@ -51,7 +70,7 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
     if (slip) return draft.finish(slip);
     throw error;
   } finally {
-    clearTimeout(timer);
+    patience.end();
     // Leaving the stream does not by itself stop the server.
     stop.abort();
   }

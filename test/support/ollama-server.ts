@@ -49,8 +49,9 @@ async function stream(response, reply, body) {
  * { text, chunks, thinking, calls, doneReason, delayMs, hang, cut, error, status, raw(response, body) }.
  * `requests` holds each chat body, and `aborted` the indexes of those that the client hung up on.
  * `lines`, a list or a function of the prompt, continues plain text; `continued` holds those requests.
+ * With `prefills`, its template leaves a last assistant message open, and a reply is what follows that message.
  */
-export async function scriptedOllama(script = [], { models = [MODEL], lines } = {}) {
+export async function scriptedOllama(script = [], { models = [MODEL], lines, prefills = false } = {}) {
   const installed = models.map((model) => ({ ...MODEL, ...model }));
   const requests = [];
   const warmUps = [];
@@ -75,7 +76,14 @@ export async function scriptedOllama(script = [], { models = [MODEL], lines } = 
         'general.parameter_count': model.parameters,
         'qwen3.context_length': model.contextLength,
       };
-      return answer({ capabilities: model.capabilities, details: details(model), model_info, ...model.extra });
+      const template = prefills ? '{{ range .Messages }}{{ .Content }}{{ end }}' : undefined;
+      return answer({
+        capabilities: model.capabilities,
+        details: details(model),
+        model_info,
+        template,
+        ...model.extra,
+      });
     }
     if (request.url === '/api/generate' && lines) {
       const index = continued.push(body) - 1;
@@ -84,6 +92,9 @@ export async function scriptedOllama(script = [], { models = [MODEL], lines } = 
       return response.end(`${JSON.stringify({ response: line })}\n${JSON.stringify(ending)}\n`);
     }
     if (request.url !== '/api/chat') return answer({ error: 'not found' }, 404);
+    if (body._debug_render_only) {
+      return answer({ _debug_info: { rendered_template: body.messages.at(-1).content + (prefills ? '' : '<end>') } });
+    }
     if (!body.messages?.length || body.options?.num_predict === 1) {
       warmUps.push(body);
       return stream(response, {}, { messages: [] });

@@ -3,6 +3,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const MARKERS = ['<think>', '</think>'];
+const END = 258;
 const bytes = (text = '') => [...Buffer.from(text)];
 const detokenize = (tokens) =>
   Buffer.from(tokens.flatMap((token) => (token < 256 ? token : bytes(MARKERS[token - 256])))).toString();
@@ -16,6 +17,10 @@ function sequenceFor(file, script, contextSize) {
   const log = (entry) => appendFileSync(`${file}.log`, `${JSON.stringify(entry)}\n`);
   let state = [];
   let read = 0;
+  let reply;
+  let planned;
+  let start;
+  let abandoned;
   return {
     contextSize,
     get nextTokenIndex() {
@@ -24,27 +29,37 @@ function sequenceFor(file, script, contextSize) {
     async adaptStateToTokens(tokens) {
       const differs = state.findIndex((token, index) => token !== tokens[index]);
       if (differs >= 0) state = state.slice(0, differs);
-      read = 0;
     },
     async evaluateWithoutGeneratingNewTokens(tokens) {
       state.push(...tokens);
       read += tokens.length;
     },
     async takeCheckpoint() {},
-    async *evaluate(tokens) {
+    async controlledEvaluate(input) {
+      clearTimeout(abandoned);
+      const first = input.findIndex(Array.isArray);
+      const tokens = input.map((item) => (Array.isArray(item) ? item[0] : item));
+      // A prompt's last tokens come in one piece; within a reply only the newest token is unread.
+      if (first > 0) {
+        const prompt = detokenize([...state, ...tokens.slice(0, first + 1)]);
+        log({ prompt, read: read + first + 1, pid: process.pid, env: Object.keys(process.env) });
+        reply = script.shift() ?? { text: 'Done.' };
+        planned = tokensOf(reply);
+        start = state.length + first + 1;
+        read = 0;
+      }
+      const written = state.length + first + 1 - start;
+      if (written >= planned.length && reply.cut) process.kill(process.pid, 'SIGKILL');
+      if (written >= planned.length && reply.hang) {
+        await sleep(reply.pauseMs ?? 100);
+        abandoned = setTimeout(log, 500, { aborted: true });
+      }
+      const results = tokens.map((_, index) => {
+        const token = planned[state.length + index + 1 - start] ?? (reply.hang || reply.cut ? 32 : END);
+        return index < first ? undefined : { next: { token } };
+      });
       state.push(...tokens);
-      log({ prompt: detokenize(state), read: read + tokens.length, pid: process.pid, env: Object.keys(process.env) });
-      const reply = script.shift() ?? { text: 'Done.' };
-      for (const token of tokensOf(reply)) {
-        state.push(token);
-        yield token;
-      }
-      if (reply.cut) process.kill(process.pid, 'SIGKILL');
-      try {
-        while (reply.hang) yield await sleep(100, 32);
-      } finally {
-        if (reply.hang) log({ aborted: true });
-      }
+      return results;
     },
   };
 }
@@ -62,6 +77,7 @@ export const getLlama = async () => ({
       tokens: { bos: null },
       tokenize: (text) => bytes(text),
       detokenize,
+      isEogToken: (token) => token === END,
       createContext: async ({ contextSize }) => ({
         getSequence: () => sequenceFor(modelPath, script, contextSize.max),
       }),

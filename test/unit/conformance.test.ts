@@ -85,7 +85,8 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
     });
     expect(await model.ask({ messages: STORY, enough: () => true })).toMatchObject({
       end: 'enough',
-      usage: { estimated: true },
+      // These two count as they go.
+      usage: { estimated: !/embedded|real openai/.test(name) },
     });
     expect((await model.ask({ maxTokens: 24 })).end).toEqual(FINISHED);
   });
@@ -128,10 +129,16 @@ describe.each(Object.entries(SCRIPTED))('a scripted model through %s', (_, start
     for (const end of ['overthought', 'overthought', 'stop']) expect((await model.ask()).end).toBe(end);
   });
 
-  test('ends generation at inferenceTimeout', async () => {
-    const model = await open([ENDLESS], { inferenceTimeout: 1 });
-    expect(await model.ask()).toMatchObject({ end: 'timeout', usage: { estimated: true } });
+  test('ends a generation that is silent for inferenceTimeout', async () => {
+    const model = await open([{ ...ENDLESS, pauseMs: 2000 }], { inferenceTimeout: 1 });
+    expect((await model.ask()).end).toBe('timeout');
     await vi.waitFor(() => expect(model.stopped()).toBe(true), 20_000);
+  });
+
+  test('gives the whole reply once, whatever becomes of a prefill', async () => {
+    const model = await open([{ text: 'a.js\n```js\nlet a;\n```' }]);
+    const reply = await model.ask({ prefill: 'a.js\n```js\n' });
+    expect([reply.text, model.streamed('text')]).toEqual(Array(2).fill('a.js\n```js\nlet a;\n```'));
   });
 
   test('fails in one line when the stream is cut', async () => {

@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import { UsageError } from '../../base/errors.ts';
+import { switchesOf } from '../../base/policy.ts';
 import type { Backend, ConnectOptions } from '../backend.ts';
 import { Engine } from './engine.ts';
 import { childEnvironment, engineFolder } from './install.ts';
@@ -8,12 +10,26 @@ import { defaultModel, locate } from './store.ts';
 /** Memory seldom holds two models, so asking for another replaces this one. */
 let current: Engine | undefined;
 
+function threadsWanted(): number | undefined {
+  const given = process.env.HANDRAIL_THREADS?.trim();
+  if (!given) return undefined;
+  if (!/^[1-9]\d{0,2}$/.test(given))
+    throw new UsageError(`HANDRAIL_THREADS is "${given}", not a number from 1 to 999.`);
+  return Number(given);
+}
+
 export async function connectEmbedded(options: ConnectOptions): Promise<Backend> {
   const { settings, signal } = options;
   const weights = locate(settings.model ?? defaultModel());
   await provide(weights, options);
   const worker = await import('./worker.ts');
-  const wanted = { folder: engineFolder(), file: weights.file, contextTokens: settings.contextTokens };
+  const wanted = {
+    folder: engineFolder(),
+    file: weights.file,
+    contextTokens: settings.contextTokens,
+    threads: threadsWanted(),
+    speculation: switchesOf(settings).speculation,
+  };
 
   function engine(): Engine {
     if (current?.alive && JSON.stringify(current.options) === JSON.stringify(wanted)) return current;

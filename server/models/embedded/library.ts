@@ -7,11 +7,15 @@ import { pathToFileURL } from 'node:url';
 export interface Sequence {
   readonly nextTokenIndex: number;
   readonly contextSize: number;
+  /** The model cannot simply forget its last tokens. */
+  readonly needsCheckpoints: boolean;
   adaptStateToTokens(tokens: number[], allowShift: boolean): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
   takeCheckpoint(): Promise<void>;
-  /** Ends before the model's end-of-turn token. */
-  evaluate(tokens: number[], options: { temperature: number }): AsyncIterable<number>;
+  /** Gives, at the index of each token that comes with options, the token sampled after it. */
+  controlledEvaluate(
+    input: (number | [number, object])[],
+  ): Promise<({ next: { token?: number | null } } | undefined)[]>;
 }
 
 export interface LlamaModel {
@@ -24,6 +28,7 @@ export interface LlamaModel {
     eosString: string | null;
     shouldPrependBosToken: boolean;
   };
+  isEogToken(token: number): boolean;
   tokenize(text: string, specialTokens: boolean): number[];
   detokenize(tokens: number[], specialTokens: boolean, before: number[]): string;
   createContext(options: object): Promise<{ getSequence(options: object): Sequence }>;

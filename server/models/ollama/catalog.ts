@@ -19,6 +19,10 @@ export interface Described extends Installed {
   maxContext?: number;
   /** It was imported with no chat template, so it sees bare text. */
   untemplated: boolean;
+  /** Ollama names its template or renderer, so it can be asked what they make of a conversation. */
+  renders: boolean;
+  /** It runs on Apple's MLX, not on llama.cpp. */
+  mlx: boolean;
 }
 
 export function sameModel(a: string, b: string): boolean {
@@ -47,8 +51,11 @@ export function describe(server: Server, model: Installed, signal: AbortSignal):
     const { capabilities, template = '' } = shown;
     const remoteHost = shown.remote_host || model.remoteHost;
     const tools = capabilities?.includes('tools') ?? template.includes('.Tools');
+    const renderer = /^RENDERER /m.test(shown.modelfile ?? '');
     return {
       ...model,
+      renders: renderer || template !== '',
+      mlx: shown.details?.format === 'safetensors',
       remote: remoteHost !== undefined,
       remoteHost,
       parameters:
@@ -57,7 +64,7 @@ export function describe(server: Server, model: Installed, signal: AbortSignal):
       chats: !capabilities?.length || capabilities.includes('completion') || tools,
       tools,
       thinking: capabilities?.includes('thinking') ?? false,
-      untemplated: template.trim() === '{{ .Prompt }}' && !/^RENDERER /m.test(shown.modelfile ?? '') && !tools,
+      untemplated: template.trim() === '{{ .Prompt }}' && !renderer && !tools,
     };
   });
 }

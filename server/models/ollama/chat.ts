@@ -1,10 +1,13 @@
+import { json } from 'node:stream/consumers';
 import type { ChatRequest, ChatResponse, Ollama, Message as OllamaMessage, Tool } from 'ollama/browser';
 import type { Message, Usage } from '../../../shared/events.ts';
 import type { Settings } from '../../../shared/settings.ts';
 import { codeOf, Failure, messageOf } from '../../base/errors.ts';
 import { argumentsOf, type Generation, type Piece } from '../backend.ts';
+import type { Feature } from '../features.ts';
 import type { ModelInfo } from '../model.ts';
-import type { Server } from '../server.ts';
+import { type Continuing, continuingIn, PROBE, withPrefill } from '../prefill.ts';
+import { Rejected, type Server } from '../server.ts';
 import { clientFor } from './client.ts';
 import { undoCopiedEscapes } from './escapes.ts';
 
@@ -23,13 +26,13 @@ function wireMessage({ role, content, thinking, calls, answers }: Message): Olla
 }
 
 /** Every field is explicit, since a default either reloads the model or drops part of the prompt in silence. */
-function bodyOf(info: ModelInfo, { keepAlive }: Settings, generation: Generation): Body {
+function bodyOf(info: ModelInfo, { keepAlive }: Settings, generation: Generation, used: Set<Feature>): Body {
   const tools = generation.tools.map((tool) => ({ type: 'function', function: tool }) as Tool);
   return {
     model: info.name,
-    messages: generation.messages.map(wireMessage),
-    // Nothing else streams while the model writes a call.
-    ...(tools.length > 0 && { tools, logprobs: true }),
+    messages: withPrefill(generation.messages, generation.prefill).map(wireMessage),
+    ...(tools.length > 0 && { tools }),
+    ...(used.has('logprobs') && { logprobs: true }),
     stream: true,
     truncate: false,
     shift: false,
@@ -41,14 +44,17 @@ function bodyOf(info: ModelInfo, { keepAlive }: Settings, generation: Generation
       num_predict: generation.maxTokens,
       temperature: generation.temperature,
       repeat_penalty: 1,
+      presence_penalty: 0,
+      frequency_penalty: 0,
     },
   };
 }
 
-function usageOf(chunk: Partial<ChatResponse>): Partial<Usage> {
+function usageOf(chunk: Partial<ChatResponse> & { prompt_eval_cached_count?: number }): Partial<Usage> {
   const ms = (nanoseconds: number | undefined): number | undefined => nanoseconds && nanoseconds / 1e6;
   return {
     promptTokens: chunk.prompt_eval_count,
+    cachedTokens: chunk.prompt_eval_cached_count,
     outputTokens: chunk.eval_count,
     loadMs: ms(chunk.load_duration),
     promptMs: ms(chunk.prompt_eval_duration),
@@ -81,15 +87,36 @@ async function* continuation(
   }
 }
 
+/** Asks Ollama to render a prompt without running it, which leaves its cache as it is. */
+export async function continuing(
+  server: Server,
+  info: ModelInfo,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<Continuing> {
+  const probe = { messages: PROBE, tools: [], maxTokens: 1, temperature: 0, think: false, signal };
+  const body = { ...bodyOf(info, settings, probe, new Set()), stream: false, _debug_render_only: true };
+  try {
+    const answer = await json(await server.send(`${server.address.url}/api/chat`, JSON.stringify(body), signal));
+    return continuingIn((answer as { _debug_info?: { rendered_template?: unknown } })._debug_info?.rendered_template);
+  } catch (error) {
+    if (error instanceof Rejected || error instanceof SyntaxError) return 'no';
+    throw error;
+  }
+}
+
 export async function* generate(
   server: Server,
   info: ModelInfo,
   settings: Settings,
   generation: Generation,
+  used: Set<Feature>,
 ): AsyncGenerator<Piece> {
   try {
-    const [client, body] = [clientFor(server, generation.signal), bodyOf(info, settings, generation)];
+    const [client, body] = [clientFor(server, generation.signal), bodyOf(info, settings, generation, used)];
+    if (generation.tools.length > 0 && !used.has('logprobs')) yield { unseen: generation.maxTokens };
     const stream = generation.raw ? continuation(client, body) : await client.chat(body);
+    if (generation.prefill) yield { prefill: generation.prefill };
     for await (const chunk of stream) yield* piecesOf(chunk, generation.messages);
   } catch (error) {
     if (error instanceof Failure || generation.signal.aborted) throw error;

@@ -3,10 +3,12 @@ import { listed } from '../../../shared/text.ts';
 import { Failure } from '../../base/errors.ts';
 import { type Backend, type ConnectOptions, notLocal } from '../backend.ts';
 import { cloudHost, parametersIn } from '../choose.ts';
+import { type Feature, Features } from '../features.ts';
 import type { ModelInfo } from '../model.ts';
+import { type Continuing, usablePart } from '../prefill.ts';
 import { Rejected, type Server } from '../server.ts';
 import { type Described, describe, installedModels, pickModel, sameModel } from './catalog.ts';
-import { generate } from './chat.ts';
+import { continuing, generate } from './chat.ts';
 
 export async function findModel(server: Server, { settings, signal, localOnly }: ConnectOptions): Promise<Described> {
   const { url } = server.address;
@@ -45,6 +47,22 @@ export function infoOf(server: Server, model: Described, settings: Settings): Mo
 }
 
 export async function connectOllama(server: Server, options: ConnectOptions): Promise<Backend> {
-  const info = infoOf(server, await findModel(server, options), options.settings);
-  return { info, generate: (generation) => generate(server, info, options.settings, generation) };
+  const { settings } = options;
+  const model = await findModel(server, options);
+  const info = infoOf(server, model, settings);
+  const features = new Features(`${server.address.url} ${info.name}`);
+  let continues: Continuing | undefined = model.renders && !model.remote ? undefined : 'no';
+  return {
+    info,
+    async *generate(generation) {
+      if (generation.prefill) continues ??= await continuing(server, info, settings, generation.signal);
+      const prefill = usablePart(generation.prefill ?? '', continues ?? 'no');
+      const wanted: Feature[] = prefill ? ['prefill'] : [];
+      // Nothing else streams while the model writes a call. On MLX they would switch speculation off.
+      if (generation.tools.length > 0 && !model.mlx) wanted.push('logprobs');
+      yield* features.attempt(wanted, (used) =>
+        generate(server, info, settings, { ...generation, prefill: used.has('prefill') ? prefill : '' }, used),
+      );
+    },
+  };
 }

@@ -1,7 +1,10 @@
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
+import { isRecord } from '../../base/json.ts';
 import { type Candidate, cloudHost, parametersIn, rank } from '../choose.ts';
+import { type Continuing, continuingIn, PROBE } from '../prefill.ts';
 import { Rejected, type Server } from '../server.ts';
+import { CONTINUE_FINAL } from './messages.ts';
 
 /** Servers add their own fields, and leave out or null the ones that they lack. */
 const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
@@ -31,12 +34,28 @@ const LlamaProperties = z.object({
 
 export interface Served extends Candidate {
   maxContext?: number;
-  /** The server takes `chat_template_kwargs`, which is how thinking is switched. Others reject the field. */
-  switchesThinking?: boolean;
+  /** These two take fields beyond OpenAI's, which others may reject. */
+  engine?: 'llamacpp' | 'vllm';
 }
 
-function get(server: Server, url: string, signal: AbortSignal): Promise<unknown> {
-  return server.briefly(signal, async (limited) => json(await server.send(url, undefined, limited)));
+function get(server: Server, url: string, signal: AbortSignal, body?: object): Promise<unknown> {
+  return server.briefly(signal, async (limited) => json(await server.send(url, JSON.stringify(body), limited)));
+}
+
+/** Asks one of a server's own endpoints, which lie beside `/v1`. Undefined if it has none such. */
+function askOwn(server: Server, path: string, signal: AbortSignal, body?: object): Promise<unknown> {
+  return get(server, server.address.url.replace(/\/v1$/, '') + path, signal, body).catch(() => signal.throwIfAborted());
+}
+
+/** Has the server render a prompt without running it. One that cannot be asked is not trusted with a prefill. */
+export async function continuing(server: Server, { name, engine }: Served, signal: AbortSignal): Promise<Continuing> {
+  const probe = { model: name, messages: PROBE, chat_template_kwargs: { enable_thinking: false } };
+  const promptIn = (answer: unknown): unknown => isRecord(answer) && answer.prompt;
+  if (engine === 'llamacpp') return continuingIn(promptIn(await askOwn(server, '/apply-template', signal, probe)));
+  if (engine !== 'vllm') return 'no';
+  const counted = await askOwn(server, '/tokenize', signal, { ...probe, ...CONTINUE_FINAL });
+  if (!isRecord(counted)) return 'no';
+  return continuingIn(promptIn(await askOwn(server, '/detokenize', signal, { model: name, tokens: counted.tokens })));
 }
 
 function modelsIn(body: unknown): Served[] {
@@ -52,7 +71,7 @@ function modelsIn(body: unknown): Served[] {
       model.context_length ??
       model.max_context_length ??
       meta?.n_ctx_train,
-    switchesThinking: model.owned_by === 'llamacpp' || model.owned_by === 'vllm',
+    engine: model.owned_by === 'llamacpp' || model.owned_by === 'vllm' ? model.owned_by : undefined,
   }));
 }
 
@@ -66,13 +85,12 @@ export async function servedModels(server: Server, signal: AbortSignal): Promise
 
 /** Adds what only llama-server's and LM Studio's own endpoints tell: the window that is really loaded, and tools. */
 export async function describe(server: Server, model: Served, signal: AbortSignal): Promise<Served> {
-  const root = server.address.url.replace(/\/v1$/, '');
-  const ask = (path: string): Promise<unknown> => get(server, root + path, signal).catch(() => signal.throwIfAborted());
+  const ask = (path: string): Promise<unknown> => askOwn(server, path, signal);
   const llama = LlamaProperties.safeParse(await ask('/props')).data;
   if (llama) {
     const maxContext = llama.default_generation_settings.n_ctx ?? model.maxContext;
     const tools = llama.chat_template_caps?.supports_tools ?? llama.chat_template?.includes('tool');
-    return { ...model, maxContext, tools, switchesThinking: true };
+    return { ...model, maxContext, tools, engine: 'llamacpp' };
   }
   const studio = modelsIn(await ask('/api/v0/models')).find(({ name }) => name === model.name);
   return { ...model, maxContext: studio?.maxContext ?? model.maxContext, tools: studio?.tools };

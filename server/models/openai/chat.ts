@@ -1,11 +1,14 @@
 import type { Readable } from 'node:stream';
+import { createParser } from 'eventsource-parser';
 import type { Usage } from '../../../shared/events.ts';
 import { codeOf } from '../../base/errors.ts';
 import { isRecord } from '../../base/json.ts';
 import { argumentsOf, type Generation, type Piece } from '../backend.ts';
-import type { ModelInfo } from '../model.ts';
+import type { Feature } from '../features.ts';
+import { withPrefill } from '../prefill.ts';
 import { type Server, wordingOf } from '../server.ts';
-import { openAiMessages } from './messages.ts';
+import type { Served } from './catalog.ts';
+import { CONTINUE_FINAL, openAiMessages } from './messages.ts';
 
 interface Fragment {
   index?: number;
@@ -21,8 +24,12 @@ interface Chunk {
     text?: string;
     finish_reason?: string | null;
   }[];
-  usage?: { prompt_tokens?: number; completion_tokens?: number };
-  timings?: { prompt_ms?: number; predicted_ms?: number };
+  usage?: { prompt_tokens?: number; completion_tokens?: number; prompt_tokens_details?: { cached_tokens?: number } };
+  /** These two are llama-server's. */
+  timings?: {
+    [key in 'cache_n' | 'draft_n' | 'draft_n_accepted' | `${'prompt' | 'predicted'}_${'n' | 'ms'}`]?: number;
+  };
+  prompt_progress?: { total?: number; cache?: number };
 }
 
 interface PartialCall {
@@ -32,35 +39,57 @@ interface PartialCall {
   json: string;
 }
 
-function bodyOf(info: ModelInfo, { messages, tools, maxTokens, temperature, think, raw }: Generation): string {
+function bodyOf({ name, engine }: Served, generation: Generation, used: Set<Feature>): string {
+  const { tools, maxTokens, temperature, think, raw, prefill } = generation;
+  const messages = withPrefill(generation.messages, prefill);
+  // Counts with every piece, so that a reply which is stopped early has them too.
+  const counting = used.has('progress') ? engine : undefined;
   return JSON.stringify({
-    model: info.name,
+    model: name,
     ...(raw ? { prompt: messages[0]?.content, stop: ['\n'] } : { messages: openAiMessages(messages, JSON.stringify) }),
+    ...(prefill && engine === 'vllm' && CONTINUE_FINAL),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
-    ...(info.thinking && !raw && { chat_template_kwargs: { enable_thinking: think } }),
+    ...(used.has('thinking-switch') && !raw && { chat_template_kwargs: { enable_thinking: think } }),
     max_tokens: maxTokens,
     temperature,
+    ...(used.has('penalties') && { presence_penalty: 0, frequency_penalty: 0 }),
     stream: true,
-    stream_options: { include_usage: true },
+    ...(counting === 'llamacpp' && { timings_per_token: true, return_progress: true }),
+    ...(used.has('usage') && {
+      stream_options: { include_usage: true, ...(counting === 'vllm' && { continuous_usage_stats: true }) },
+    }),
   });
 }
 
 /** The data of each server-sent event. A broken connection is an early end. */
 async function* eventsOf(response: Readable): AsyncGenerator<string> {
-  const dataIn = (lines: string[]): string[] =>
-    lines.filter((line) => line.startsWith('data:')).map((line) => line.slice(5).trim());
-  let open = '';
+  const events: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(data) });
   try {
     for await (const text of response.setEncoding('utf8')) {
-      const lines: string[] = text.split('\n');
-      lines[0] = open + lines[0];
-      open = lines.pop() ?? '';
-      yield* dataIn(lines);
+      parser.feed(text);
+      yield* events.splice(0);
     }
-    yield* dataIn([open]);
+    // Not every server ends its last event.
+    parser.feed('\n\n');
+    yield* events;
   } catch (error) {
     if (codeOf(error) !== 'ECONNRESET') throw error;
   }
+}
+
+function usageOf({ usage, timings, prompt_progress: reading }: Chunk): Partial<Usage> {
+  if (reading) return { promptTokens: reading.total, cachedTokens: reading.cache };
+  const { cache_n: cached, prompt_n: read } = timings ?? {};
+  return {
+    promptTokens: usage?.prompt_tokens ?? (cached === undefined || read === undefined ? undefined : cached + read),
+    cachedTokens: usage?.prompt_tokens_details?.cached_tokens ?? cached,
+    outputTokens: usage?.completion_tokens ?? timings?.predicted_n,
+    draftedTokens: timings?.draft_n,
+    acceptedTokens: timings?.draft_n_accepted,
+    promptMs: timings?.prompt_ms,
+    outputMs: timings?.predicted_ms,
+  };
 }
 
 /** Adds a fragment to its call and gives its text. Some servers omit the index, or use 0 for every call. */
@@ -79,28 +108,34 @@ function assemble(calls: PartialCall[], { index, id, function: part }: Fragment)
   return name + json;
 }
 
-function* finish(calls: PartialCall[], reason: string, usage: Partial<Usage>): Generator<Piece> {
-  if (reason === 'length') return yield { end: 'length', usage };
+function* finish(calls: PartialCall[], reason: string): Generator<Piece> {
+  if (reason === 'length') return yield { end: 'length' };
   for (const { id, name, json } of calls) {
     const args = argumentsOf(json);
-    if (!name || !args) return yield { end: 'malformed', tool: name || undefined, usage };
+    if (!name || !args) return yield { end: 'malformed', tool: name || undefined };
     yield { call: { ...(id && { id }), name, args } };
   }
-  yield { end: 'stop', usage };
+  yield { end: 'stop' };
 }
 
-export async function* generate(server: Server, info: ModelInfo, generation: Generation): AsyncGenerator<Piece> {
+export async function* generate(
+  server: Server,
+  model: Served,
+  generation: Generation,
+  used: Set<Feature>,
+): AsyncGenerator<Piece> {
   const url = `${server.address.url}/${generation.raw ? '' : 'chat/'}completions`;
-  const response = await server.send(url, bodyOf(info, generation), generation.signal);
+  const response = await server.send(url, bodyOf(model, generation, used), generation.signal);
+  if (generation.prefill) yield { prefill: generation.prefill };
   const calls: PartialCall[] = [];
-  const usage: Partial<Usage> = {};
   let reason: string | undefined;
   for await (const data of eventsOf(response)) {
-    if (data === '[DONE]') return yield* finish(calls, reason ?? 'stop', usage);
+    if (data === '[DONE]') return yield* finish(calls, reason ?? 'stop');
     const chunk: Chunk | undefined = argumentsOf(data);
     // Skipping it could drop text from the middle of a file.
     if (!chunk) return;
     if (chunk.error) throw server.rejection(wordingOf(chunk.error));
+    if (chunk.usage || chunk.timings || chunk.prompt_progress) yield { counted: usageOf(chunk) };
     const { text, delta = { content: text }, finish_reason } = chunk.choices?.[0] ?? {};
     const thinking = delta?.reasoning_content || delta?.reasoning;
     if (thinking) yield { phase: 'thinking', delta: thinking };
@@ -110,10 +145,6 @@ export async function* generate(server: Server, info: ModelInfo, generation: Gen
       throw server.rejection(`it ended the reply with "${finish_reason}"`);
     }
     reason = finish_reason || reason;
-    usage.promptTokens = chunk.usage?.prompt_tokens ?? usage.promptTokens;
-    usage.outputTokens = chunk.usage?.completion_tokens ?? usage.outputTokens;
-    usage.promptMs = chunk.timings?.prompt_ms ?? usage.promptMs;
-    usage.outputMs = chunk.timings?.predicted_ms ?? usage.outputMs;
   }
-  if (reason) yield* finish(calls, reason, usage);
+  if (reason) yield* finish(calls, reason);
 }

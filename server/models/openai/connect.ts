@@ -1,9 +1,11 @@
 import { Failure } from '../../base/errors.ts';
 import { type Backend, type ConnectOptions, notLocal } from '../backend.ts';
 import { cloudHost, parametersIn } from '../choose.ts';
+import { type Feature, Features } from '../features.ts';
 import type { ModelInfo } from '../model.ts';
+import { type Continuing, usablePart } from '../prefill.ts';
 import type { Server } from '../server.ts';
-import { describe, pickServed, servedModels } from './catalog.ts';
+import { continuing, describe, pickServed, servedModels } from './catalog.ts';
 import { generate } from './chat.ts';
 
 export async function connectOpenAi(server: Server, { settings, signal, localOnly }: ConnectOptions): Promise<Backend> {
@@ -23,7 +25,21 @@ export async function connectOpenAi(server: Server, { settings, signal, localOnl
     parameters: model.parameters ?? (served.length === 1 ? served[0]?.parameters : undefined),
     contextTokens: Math.min(settings.contextTokens, model.maxContext ?? settings.contextTokens),
     tools: model.tools ?? true,
-    thinking: model.switchesThinking === true,
+    thinking: model.engine !== undefined,
   };
-  return { info, generate: (generation) => generate(server, info, generation) };
+  const features = new Features(`${url} ${name}`);
+  let continues: Continuing | undefined;
+  return {
+    info,
+    async *generate(generation) {
+      if (generation.prefill) continues ??= await continuing(server, model, generation.signal);
+      const prefill = usablePart(generation.prefill ?? '', continues ?? 'no');
+      const wanted: Feature[] = ['usage', 'penalties'];
+      if (model.engine) wanted.push('progress', 'thinking-switch');
+      if (prefill) wanted.push('prefill');
+      yield* features.attempt(wanted, (used) =>
+        generate(server, model, { ...generation, prefill: used.has('prefill') ? prefill : '' }, used),
+      );
+    },
+  };
 }

@@ -1,5 +1,8 @@
 import type { Call, Message } from '../../../shared/events.ts';
 
+/** How vLLM is told that the last message is an unfinished reply. */
+export const CONTINUE_FINAL = { continue_final_message: true, add_generation_prompt: false };
+
 /** Messages in OpenAI's shape, which chat templates also read. `encode` gives a call's arguments their form. */
 export function openAiMessages(messages: readonly Message[], encode: (args: Call['args']) => unknown): object[] {
   let count = 0;

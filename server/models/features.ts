@@ -1,0 +1,63 @@
+import type { Piece } from './backend.ts';
+import { Rejected } from './server.ts';
+import { slipOf } from './slips.ts';
+
+/** What a request can do without, each with the words by which a server may refuse it. */
+const OPTIONAL = {
+  prefill: /prefill|continue_final_message|assistant/i,
+  logprobs: /logprobs/i,
+  usage: /stream_options|usage/i,
+  progress: /timings_per_token|return_progress/i,
+  penalties: /penalty/i,
+  'thinking-switch': /chat_template_kwargs|think/i,
+};
+
+export type Feature = keyof typeof OPTIONAL;
+
+/** Long enough to spare a session the repeats, short enough to notice a server that was restarted with other flags. */
+const REMEMBERED_MS = 60 * 60_000;
+const refusals = new Map<string, number>();
+
+/** The optional features of one model on one server. */
+export class Features {
+  constructor(private readonly key: string) {}
+
+  allows(feature: Feature | 'tools'): boolean {
+    return (refusals.get(`${this.key} ${feature}`) ?? 0) < Date.now();
+  }
+
+  refuse(feature: Feature | 'tools'): void {
+    refusals.set(`${this.key} ${feature}`, Date.now() + REMEMBERED_MS);
+  }
+
+  /**
+   * Runs `attempt` with those of `wanted` that were not refused before. A refusal drops the features that it names,
+   * or all of them if it names none. They are remembered only if the request then succeeds.
+   */
+  async *attempt(wanted: Feature[], attempt: (used: Set<Feature>) => AsyncIterable<Piece>): AsyncGenerator<Piece> {
+    const used = new Set(wanted.filter((feature) => this.allows(feature)));
+    const dropped: Feature[] = [];
+    for (let answered = false; ; ) {
+      try {
+        for await (const piece of attempt(used)) {
+          answered ||= !('unseen' in piece);
+          if (answered) for (const feature of dropped.splice(0)) this.refuse(feature);
+          yield piece;
+        }
+        return;
+      } catch (error) {
+        const suspects = answered ? [] : suspectsFor(error, [...used]);
+        if (suspects.length === 0) throw error;
+        for (const feature of suspects) used.delete(feature);
+        dropped.push(...suspects);
+      }
+    }
+  }
+}
+
+function suspectsFor(error: unknown, used: Feature[]): Feature[] {
+  if (!(error instanceof Rejected) || ![400, 422, 500, 501].includes(error.status)) return [];
+  if (slipOf(error.detail, [])) return [];
+  const named = used.filter((feature) => OPTIONAL[feature].test(error.detail));
+  return named.length > 0 || error.status === 500 ? named : used;
+}
