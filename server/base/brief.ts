@@ -8,6 +8,28 @@ export interface Asks {
   fixCheck: boolean;
 }
 
+/** What a request says about the tests that exist. */
+export interface TestWishes {
+  /** It speaks of removing or replacing something, so tests that may change may also go. */
+  mayGo: boolean;
+  /** It says to leave them alone. */
+  protects: boolean;
+  /** It asks for work, such as a refactoring, that should need no other expectations. */
+  keepsBehaviour: boolean;
+  /** Whether it speaks of a test and spells out each of these values. */
+  dictates(values: readonly string[]): boolean;
+}
+
+/** What the user's own sentences say of a name, such as a test's. */
+export interface Topics {
+  /** Every word of it is there. */
+  names(name: string): boolean;
+  /** A word of it is there, give or take an ending. */
+  touches(name: string): boolean;
+  /** They say that its failure is known, and to be left. */
+  waives(name: string): boolean;
+}
+
 /** All that is read from a request's wording. `intent/brief.ts` makes it. Wording is weak evidence: it breaks ties. */
 export interface Brief extends Asks {
   /** A command is asked for, so words alone cannot meet the request. */
@@ -17,6 +39,16 @@ export interface Brief extends Asks {
   aboutCheck: boolean;
   /** It reports that something is broken, or asks for a fix. */
   aboutFault: boolean;
+  /** It has a verb of change. `change` is also true when nothing says otherwise. */
+  ordersChange: boolean;
+  /** It asks for something new, and so for no change in what exists. */
+  adds: boolean;
+  /** It can be met by a look as well as by a change: "print the total". */
+  eitherWay: boolean;
+  /** What it asks for that is in no file: a text, or an operation on the repository. */
+  deliverable?: 'words' | 'operation';
+  tests: TestWishes;
+  topics: Topics;
   renames: boolean;
   /** The names that something may be renamed to. */
   newNames: string[];

@@ -1,81 +1,38 @@
 import type { Asks } from '../base/brief.ts';
-import { smallTalk } from './chat.ts';
+import { namesTests, protectsTests, wantsTestChanges } from './about-tests.ts';
+import { clausesOf, sentencesOf } from './clauses.ts';
+import { deliverableOf } from './deliverables.ts';
 import { continuesWork } from './follow-up.ts';
 import { asksForNothingDone, questionsIn, writesItDown } from './question.ts';
 import {
   AFTER_A_NAME,
   ASIDES,
   BEFORE_A_NAME,
-  CHECK_SETUP,
   CHECKS,
   COMMANDS,
   EXCEPTIONS,
   FAILING,
-  FAULTS,
   FIX_TALK,
   FIX_VERBS,
   IN_THE_PRODUCT,
   LOOK_VERBS,
   LOOSE_VERBS,
-  NEGATIONS,
-  OBJECT_ENDS,
   OUTCOMES,
-  POSSESSIVES,
   PREDICATES,
   PURPOSES,
-  REWRITE_VERBS,
   RUNNABLES,
-  SLIPS,
   SUBORDINATORS,
-  TESTS,
-  WAIVERS,
-  WRONG,
 } from './vocabulary/asks.ts';
 import { ENQUIRIES, HANDS_OFF } from './vocabulary/questions.ts';
-import {
-  CHANGE_VERBS,
-  CHANGE_VERBS_ELSEWHERE,
-  JOINERS,
-  LEAD_INS,
-  RUN_VERBS,
-  RUN_VERBS_LAST,
-} from './vocabulary/requests.ts';
-import { type Clause, isCodeWord, sentences, withoutCodeBlocks, words } from './words.ts';
-
-/** Lines of pasted output: indented, or shaped like a stack frame, an error or a test runner's report. */
-const OUTPUT_LINE =
-  /^(?:\s{2}|\t|at |File "|Traceback|[\w.]*(?:Error|Exception)\b|E {2}|FAIL|ERROR|not ok|npm (?:ERR|error)|error(?:\[| TS|:)|(?:Expected|Received|Actual)\b|[>$#✖✗×●^=]|---|\S+:\d|\S+ [!=]==? )/;
-const LIST_LINE = /^\s{0,8}(?:[-*]|\d{1,2}[.)]) /;
-
-const MAX_PLEASANTRY_WORDS = 6;
-
-function isPleasantry(clause: Clause): boolean {
-  const kinds = clause.length <= MAX_PLEASANTRY_WORDS ? smallTalk(clause.join(' ')) : undefined;
-  return kinds?.every((kind) => kind === 'greeting' || kind === 'social') ?? false;
-}
-
-/** The user's own sentences, without pasted code and output. */
-function sentencesOf(text: string): string[] {
-  const lines = withoutCodeBlocks(text.trim())
-    .split('\n')
-    .filter((line, i) => i === 0 || LIST_LINE.test(line) || !OUTPUT_LINE.test(line));
-  return sentences(lines.join('\n'));
-}
-
-function clausesOf(sentence: string): Clause[] {
-  return sentence
-    .split(/[,，、،—(]|:\s|\s-\s|\s(?=without\b)/)
-    .flatMap((part) => JOINERS.split(words(part)))
-    .filter((clause) => !isPleasantry(clause))
-    .map((clause) => LEAD_INS.skip(clause))
-    .filter((clause) => clause.length > 0);
-}
+import { CHANGE_VERBS, CHANGE_VERBS_ELSEWHERE, RUN_VERBS, RUN_VERBS_LAST } from './vocabulary/requests.ts';
+import { type Clause, isCodeWord } from './words.ts';
 
 function runs(clause: Clause): boolean {
   return RUN_VERBS.opens(clause) || COMMANDS.opens(clause) || RUN_VERBS_LAST.occursIn(clause);
 }
 
 function onlyRunsOrLooks(clause: Clause): boolean {
+  if (deliverableOf(clause)) return true;
   const object = clause.slice(1);
   if (PURPOSES.occursIn(object) || CHANGE_VERBS_ELSEWHERE.occursIn(clause) || writesItDown(clause)) return false;
   if (ENQUIRIES.opens(clause) || ASIDES.opens(clause)) return true;
@@ -97,49 +54,6 @@ function wantsChange(text: string, all: readonly string[]): boolean {
   const handsOff = clauses.some((clause) => HANDS_OFF.opens(clause) && !EXCEPTIONS.opens(HANDS_OFF.skip(clause)));
   if (handsOff) return rest.some((clause) => CHANGE_VERBS.opens(clause) && !onlyRunsOrLooks(clause));
   return rest.length === 0 ? others.length === all.length : !rest.every(onlyRunsOrLooks);
-}
-
-function namesTests(clause: Clause): boolean {
-  return TESTS.occursIn(clause) || clause.some((word) => /(?:^|[./\\_])(?:tests?|specs?)[./\\_]/.test(word));
-}
-
-function protectsTests(clause: Clause): boolean {
-  return NEGATIONS.opens(clause) && namesTests(clause) && !clause.includes('forget');
-}
-
-/** "the test is wrong". */
-function blamesTests(clause: Clause): boolean {
-  const verb = clause.findIndex((word) => word === 'is' || word === 'are');
-  return (
-    verb > 0 &&
-    namesTests(
-      clause
-        .slice(0, verb)
-        .filter((word) => word !== 'itself')
-        .slice(-1),
-    ) &&
-    WRONG.lengthAt(clause, verb + 1) > 0
-  );
-}
-
-function rewritesTests(clause: Clause, previous: Clause): boolean {
-  // "update the function and its tests" has its verb in the clause before.
-  if (POSSESSIVES.opens(clause))
-    return REWRITE_VERBS.opens(previous) && clause.length <= 3 && namesTests(clause.slice(-1));
-  const mendsSlip = FIX_VERBS.opens(clause) && SLIPS.occursIn(clause);
-  const verb = mendsSlip ? 1 : REWRITE_VERBS.lengthAt(clause, 0);
-  const rest = clause.slice(verb);
-  const end = rest.findIndex((_, at) => OBJECT_ENDS.lengthAt(rest, at) > 0);
-  const object = end < 0 ? rest : rest.slice(0, end);
-  const inTests = rest[end] === 'in' && namesTests(rest.slice(end + 1, end + 3)) && !FAILING.occursIn(rest);
-  const setup = CHECK_SETUP.occursIn(object.length > 0 ? object : rest);
-  if (mendsSlip) return inTests;
-  return verb > 0 && (setup || namesTests(object) || (inTests && !object.includes('bug')));
-}
-
-function wantsTestChanges(clauses: readonly Clause[]): boolean {
-  if (clauses.some(protectsTests)) return false;
-  return clauses.some((clause, i) => blamesTests(clause) || rewritesTests(clause, clauses[i - 1] ?? []));
 }
 
 /** A word that is not about fixing may only be a name, as in "the failing add test" or "the bug in parse". */
@@ -182,16 +96,16 @@ export function asksToRun(text: string): boolean {
   return !questionsIn(text) && sentencesOf(text).flatMap(clausesOf).some(runs);
 }
 
-/** Whether it reports that something is broken, or asks for a fix. */
-export function reportsFault(text: string): boolean {
-  const clauses = sentencesOf(text)
-    .filter((sentence) => !waives(sentence))
-    .flatMap(clausesOf);
-  return clauses.some((clause) => FIX_VERBS.occursIn(clause) || FAULTS.occursIn(clause) || FAILING.occursIn(clause));
+/** "Print the total" asks for a look or for a change. */
+export function readsEitherWay(clauses: readonly Clause[]): boolean {
+  return clauses.some((clause) => LOOSE_VERBS.opens(clause));
 }
 
-function waives(sentence: string): boolean {
-  return WAIVERS.occursIn(words(sentence));
+/** "Use" takes a tool as readily as a library. */
+export function ordersChange(clauses: readonly Clause[]): boolean {
+  return clauses.some(
+    (clause) => (CHANGE_VERBS.opens(clause) && clause[0] !== 'use') || CHANGE_VERBS_ELSEWHERE.opens(clause),
+  );
 }
 
 export function asksToRename(text: string): boolean {

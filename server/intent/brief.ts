@@ -1,7 +1,12 @@
 import type { Asks, Brief } from '../base/brief.ts';
-import { asksToRename, asksToRun, readAsks, reportsFault } from './asks.ts';
+import { readTestWishes } from './about-tests.ts';
+import { asksToRename, asksToRun, ordersChange, readAsks, readsEitherWay } from './asks.ts';
+import { clausesOf, sentencesOf } from './clauses.ts';
+import { deliverableOf } from './deliverables.ts';
 import { keywordsIn, symbolsIn } from './keywords.ts';
 import { questionsIn } from './question.ts';
+import { reportsFault, topicsOf } from './topics.ts';
+import { ADD_VERBS } from './vocabulary/asks.ts';
 import { splitWork } from './work-items.ts';
 
 function fileNamesIn(request: string): string[] {
@@ -10,13 +15,27 @@ function fileNamesIn(request: string): string[] {
 }
 
 function briefOf(request: string, asks: Asks): Brief {
-  const runs = asksToRun(request);
+  const sentences = sentencesOf(request);
+  const clauses = sentences.flatMap(clausesOf);
+  const deliverables = clauses.map(deliverableOf);
+  const deliverable = deliverables.includes('operation') ? 'operation' : deliverables.find(Boolean);
+  const runs = asksToRun(request) || deliverable === 'operation';
   return {
     ...asks,
     runs,
-    wantsAnswer: !asks.change && (questionsIn(request) !== undefined || (request.trimEnd().endsWith('?') && !runs)),
+    wantsAnswer:
+      !asks.change &&
+      ((deliverable === 'words' && !runs) ||
+        questionsIn(request) !== undefined ||
+        (request.trimEnd().endsWith('?') && !runs)),
     aboutCheck: asks.fixCheck || (!asks.change && /\btests?\b/i.test(request)),
-    aboutFault: reportsFault(request),
+    aboutFault: reportsFault(sentences),
+    ordersChange: ordersChange(clauses),
+    adds: clauses.some((clause) => ADD_VERBS.opens(clause)),
+    eitherWay: readsEitherWay(clauses),
+    deliverable,
+    tests: readTestWishes(clauses),
+    topics: topicsOf(sentences),
     renames: asksToRename(request),
     newNames: [...request.matchAll(/\b(?:to|as) \W?([\p{L}\p{N}_$]+)/gu)].map((match) => match[1] ?? ''),
     removes: /\b(remove|delete|drop|rename|replace|rewrite|inline|move|merge|get rid)\b/i.test(request),

@@ -77,11 +77,22 @@ function admitsFailure(sentence: string): boolean {
   });
 }
 
-/** What a model's closing prose says of its own work. Code blocks don't count. */
-export function readClaims(reply: string): Claims {
-  const all = sentences(fold(withoutCodeBlocks(reply)).replace(/[*_`]/g, '')).map((sentence) =>
+function proseOf(reply: string): string[] {
+  return sentences(fold(withoutCodeBlocks(reply)).replace(/[*_`]/g, '')).map((sentence) =>
     sentence.replace(/^[-#>\s]+/, ''),
   );
+}
+
+/** Whether a reply opens by reporting an edit, in any voice: "Added it", "It has been updated". */
+export function reportsEdit(reply: string): boolean {
+  return proseOf(reply)
+    .slice(0, 2)
+    .some((sentence) => states(sentence, MADE));
+}
+
+/** What a model's closing prose says of its own work. Code blocks don't count. */
+export function readClaims(reply: string): Claims {
+  const all = proseOf(reply);
   const isQuestion = (sentence: string): boolean => /[?？؟]["”)]?$/.test(sentence);
   const statements = all.filter((sentence) => !isQuestion(sentence) && !OFFER.test(sentence));
   // Options or a short sign-off may follow the question.

@@ -1,5 +1,8 @@
-import { LEAD_INS } from './vocabulary/requests.ts';
-import { Lexicon, words } from './words.ts';
+import { namesTests } from './about-tests.ts';
+import { smallTalk } from './chat.ts';
+import { REWRITE_VERBS } from './vocabulary/asks.ts';
+import { CHANGE_VERBS_ELSEWHERE, LEAD_INS } from './vocabulary/requests.ts';
+import { Lexicon, sentences, words } from './words.ts';
 
 const MAX_CHARACTERS = 200;
 
@@ -22,4 +25,33 @@ export function continuesWork(text: string): boolean {
   const all = words(text);
   const rest = GO_ON.split(all).flatMap((part) => REFERENCES.split(part));
   return GO_ON.occursIn(all) && rest.every((part) => LEAD_INS.skip(part).length === 0);
+}
+
+const PURPOSE = new Lexicon('so, until, to make, to pass, to fix, to get, to satisfy, to match, and run');
+const RETRIES = new Lexicon('again, retry, once more, otra vez, de nuevo, novamente, nochmal, снова, ещё раз');
+const REFUSALS = new Lexicon(
+  'no, not, dont, never, but, instead, rather, non, nein, nicht, não, pero, mais, aber, нет, не, но, 不, いいえ, 아니',
+);
+const LEAVE = new Lexicon('you may, you can, feel free, of course, thats fine, fine');
+
+/** The message says yes to a question, with no reservation. */
+export function agrees(text: string): boolean {
+  const all = words(text.slice(0, MAX_CHARACTERS));
+  if (REFUSALS.occursIn(all) || RETRIES.occursIn(all)) return false;
+  const [first = ''] = text.split(/[,.!，。、]/, 1);
+  return continuesWork(first) || LEAVE.opens(all) || (smallTalk(all[0] ?? '')?.includes('yes') ?? false);
+}
+
+/** Whether a model's reply asks leave to change tests. */
+export function asksAboutTests(reply: string): boolean {
+  const all = sentences(reply);
+  const at = all.findLastIndex((sentence) => /[?？؟]/.test(sentence));
+  const question = words(all[at] ?? '');
+  // "Shall I fix the code or the test?" takes no yes.
+  if (at < 0 || question.includes('or')) return false;
+  const changes =
+    REWRITE_VERBS.occursIn(question) || CHANGE_VERBS_ELSEWHERE.occursIn(question) || question.includes('keep');
+  const refersBack = question.some((word) => word === 'it' || word === 'them') && namesTests(words(all[at - 1] ?? ''));
+  const [object = []] = PURPOSE.split(question);
+  return changes && (namesTests(object) || refersBack);
 }

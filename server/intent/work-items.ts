@@ -1,6 +1,7 @@
 import { oneLine } from '../../shared/text.ts';
+import { ownLines } from './pasted.ts';
 import { CHANGE_VERBS, CHANGE_VERBS_ELSEWHERE, LEAD_INS } from './vocabulary/requests.ts';
-import { sentences, withoutCodeBlocks, words } from './words.ts';
+import { sentences, words } from './words.ts';
 
 const LIST_ITEM = /^( {0,3})(?:([-*•+])|(?:step )?\d{1,2}[.):]|\(\d{1,2}\))\s+(?:\[[ x]\] )?(\S.*)/i;
 /** Fewer orders than this in running prose are one job told in steps. */
@@ -40,9 +41,8 @@ function proseItems(prose: string): string[] {
 
 /** The separate items of a big request or a plan; none when it is a single job. */
 export function splitWork(text: string): string[] {
-  const prose = withoutCodeBlocks(text);
-  const lines = prose.split(/\r?\n/);
+  const lines = ownLines(text);
   // A list with no order in it is data: steps to reproduce, examples, a pasted diff.
   const list = [listItems(lines), ...lines.map(inlineItems)].find((items) => items.length > 1 && items.some(isOrder));
-  return (list ?? proseItems(prose)).map((item) => oneLine(item.replaceAll('**', ''), MAX_ITEM_LENGTH));
+  return (list ?? proseItems(lines.join('\n'))).map((item) => oneLine(item.replaceAll('**', ''), MAX_ITEM_LENGTH));
 }

@@ -46,7 +46,7 @@ export const SLIPS = new Lexicon('typo, typos, spelling, syntax error, import, i
 /** Past one of these, tests are no longer the verb's object: "change calc.js so the tests pass". */
 export const OBJECT_ENDS =
   new Lexicon(`to, so, until, that, which, because, without, while, if, when, for, with, in, from, under, by, according, as, make, not,
-  code, implementation, source, para, pour, damit, чтобы, 让, 使`);
+  code, implementation, source, que, qui, che, para, pour, damit, чтобы, 让, 使`);
 export const NEGATIONS = new Lexicon('dont, do not, never, without, not, no, leave, avoid');
 
 export const CHECKS = new Lexicon('build, ci, check, checks, suite, lint, typecheck, pytest, compilation');
@@ -81,4 +81,26 @@ export const FAULTS =
 /** They say that a failure is known, and not this run's to mend. */
 export const WAIVERS = new Lexicon(
   'ignore, ignora*, ignorier*, ignorez, игнорир*, 忽略, 無視, 무시, never mind, dont worry, unrelated, known failure, known to fail, preexisting, pre existing',
+);
+export const DETERMINERS = new Lexicon(
+  'the, a, an, this, that, these, those, all, any, my, our, its, their, both, el, la, los, las, le, les, o, os, as, il, i, der, die, das, den, de, het',
+);
+/** What troubles tests, and is not one. */
+export const CAUSES = new Lexicon(
+  'bug, bugs, typo, typos, mistake, cause, failure, failures, problem, issue, error, errors, what, whatever, anything, erro, erreur, fehler, ошибк*, баг*',
+);
+/** After one of these, fewer tests may be what is wanted. */
+export const DROP_VERBS =
+  new Lexicon(`remove, delete, drop, skip, disable, get rid, comment out, rewrite, replace, merge, split, move, migrate, convert, port, switch, simplify,
+  clean up, script, command, runner, elimina, borra, remova, supprime, lösche, entferne, rimuovi, удали, перепиши, 删除, 削除, 삭제`);
+/** They tell what the code does, and not what it should do. */
+export const OBSERVED = new Lexicon(
+  'returns, gives, got, gets, getting, prints, yields, says, devuelve, da, retorna, renvoie, liefert, возвращает',
+);
+/** Work that is meant to leave behaviour as it is. */
+export const RESTRUCTURING = new Lexicon(
+  'refactor*, refaktor*, рефактор*, 重构, リファクタ, simplify, tidy, clean up, extract, inline, optimi*, speed up, faster, rename, same behavio*, changing behavio*, changing its behavio*',
+);
+export const ADD_VERBS = new Lexicon(
+  'add, create, implement, export, document, añad*, agreg*, adicion*, ajout*, füg*, aggiung*, добав*, dodaj*, 添加, 追加, 추가',
 );

@@ -1,0 +1,32 @@
+import type { EventBody, EventOf } from '../../shared/events.ts';
+import { isTestFile } from '../code/tests/test-files.ts';
+import type { RecordedRun } from '../history/conversations.ts';
+import { agrees, asksAboutTests } from '../intent/follow-up.ts';
+import { namedFiles } from '../intent/items.ts';
+
+/** A yes to the model's "may I update the test?" covers the tests that the question names, or else any. */
+function answerTo(last: RecordedRun, text: string): EventBody[] {
+  const question = last.events.findLast((event) => event.type === 'reply')?.text ?? '';
+  if (!agrees(text) || !asksAboutTests(question)) return [];
+  const paths = namedFiles(question).filter(isTestFile);
+  return paths.length > 0 ? paths.map((path) => ({ type: 'consent', path })) : [{ type: 'consent' }];
+}
+
+/** The events that tell a run what the conversation left unproven. `goesOn`: the message only says to go on. */
+export function carriedFrom(runs: readonly RecordedRun[], text: string, goesOn: boolean): EventBody[] {
+  const last = runs.at(-1);
+  if (!last) return [];
+  const open = runs.slice(runs.findLastIndex(({ result }) => result?.status === 'done') + 1);
+  const files = new Map<string, EventOf<'carried'>['files'][number]>();
+  const consents: EventBody[] = [];
+  for (const event of open.flatMap(({ events }) => events)) {
+    if (event.type === 'consent') consents.push({ type: 'consent', path: event.path, hash: event.hash });
+    if (event.type === 'change' && event.by !== 'check' && !files.has(event.path))
+      files.set(event.path, { path: event.path, runId: event.runId });
+  }
+  const resumed = goesOn || last.result?.status === 'blocked';
+  const carried: EventBody[] = files.size > 0 ? [{ type: 'carried', files: [...files.values()], resumed }] : [];
+  // A yes that saw no diff lasts only as long as the work that it was given for.
+  const standing = consents.filter((consent) => resumed || (consent.type === 'consent' && consent.hash));
+  return [...carried, ...standing, ...answerTo(last, text)];
+}
