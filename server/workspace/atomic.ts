@@ -33,8 +33,12 @@ export function attempt(action: () => void): void {
   }
 }
 
-function notesFolder(root: string): string {
+export function notesFolder(root: string): string {
   return join(storeFolder(root), 'writing');
+}
+
+export function isLink(mode: number | undefined): boolean {
+  return ((mode ?? 0) & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
 }
 
 function fill(file: string, bytes: Uint8Array | string, like: Ownership | undefined): void {
@@ -53,11 +57,32 @@ function fill(file: string, bytes: Uint8Array | string, like: Ownership | undefi
   }
 }
 
-/**
- * Leaves `file` wholly old or wholly new. It is synchronous so that nothing comes between a caller's last look at the
- * file and the write. The temporary file is noted in `root`'s store first, for `sweep` to find after a kill.
- */
-export function writeAtomically(root: string, file: string, bytes: Uint8Array | string, like?: Ownership): void {
+export function pause(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
+/** On Windows a virus scanner holds a new file for a moment. `ready` is asked before each try. */
+export function renameWhen(ready: () => boolean, from: string, to: string): boolean {
+  for (let tries = 1; ready(); tries++) {
+    try {
+      fs.renameSync(from, to);
+      return true;
+    } catch (error) {
+      const held = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(codeOf(error) ?? '');
+      if (!held || tries === 10) throw error;
+      pause(100);
+    }
+  }
+  return false;
+}
+
+/** Lends `use` a flushed temporary file beside `file`. It is noted in `root`'s store, for `sweep` to find after a kill. */
+export function withTemporary<T>(
+  root: string,
+  file: string,
+  { bytes, like }: { bytes: Uint8Array | string; like?: Ownership },
+  use: (temporary: string) => T,
+): T {
   const name = `.handrail-${process.pid}-${randomBytes(4).toString('hex')}.tmp`;
   const [temporary, note] = [join(dirname(file), name), join(notesFolder(root), name)];
   // Undo must work even when the store's disk is full.
@@ -67,14 +92,20 @@ export function writeAtomically(root: string, file: string, bytes: Uint8Array | 
   });
   try {
     fs.mkdirSync(dirname(file), { recursive: true });
-    fill(temporary, bytes, like);
-    fs.renameSync(temporary, file);
+    if (isLink(like?.mode)) fs.symlinkSync(Buffer.from(bytes), temporary);
+    else fill(temporary, bytes, like);
+    return use(temporary);
   } finally {
     for (const leftover of [temporary, note]) attempt(() => fs.unlinkSync(leftover));
   }
 }
 
-function isRunning(pid: number): boolean {
+/** Leaves `file` wholly old or wholly new. A file that someone else may be saving needs `swap` instead. */
+export function writeAtomically(root: string, file: string, bytes: Uint8Array | string, like?: Ownership): void {
+  withTemporary(root, file, { bytes, like }, (temporary) => renameWhen(() => true, temporary, file));
+}
+
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

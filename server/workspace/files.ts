@@ -1,19 +1,22 @@
-import { unlinkSync } from 'node:fs';
 import type { EventOf } from '../../shared/events.ts';
 import { Refusal } from '../base/errors.ts';
 import { hash } from '../base/hash.ts';
 import type { Run } from '../base/run.ts';
-import { diskFailure, sweep, writeAtomically } from './atomic.ts';
+import { diskFailure, sweep } from './atomic.ts';
 import { firstChangedLine, unifiedDiff } from './edits/diff.ts';
 import { Freshness, type Needs } from './edits/freshness.ts';
 import { checkContent } from './edits/guards.ts';
 import { checkWritable, type Rendered, render } from './edits/render.ts';
 import { tidy } from './edits/tidy.ts';
-import { withoutBom } from './encoding.ts';
+import { decode, withoutBom } from './encoding.ts';
 import { toLf } from './line-endings.ts';
 import { type Place, resolvePath } from './paths.ts';
 import { Checkpoints } from './recovery/checkpoints.ts';
+import { Conflict } from './recovery/rewind.ts';
+import { Trials } from './recovery/trials.ts';
+import { versionOf } from './recovery/version.ts';
 import { type Snapshot, sameSnapshot, snapshot } from './snapshot.ts';
+import { swap } from './swap.ts';
 import type { TextFile } from './text-file.ts';
 import { Watcher } from './watcher.ts';
 
@@ -37,6 +40,10 @@ type Next = (current: TextFile | undefined) => string | null | Promise<string | 
 
 const TITLES = { created: 'Create', modified: 'Edit', deleted: 'Delete' };
 
+function kindOf(before: string | null, after: string | null): Changed['kind'] {
+  return after === null ? 'deleted' : before === null ? 'created' : 'modified';
+}
+
 function textFile(path: string, state: Snapshot | undefined): TextFile | undefined {
   return state && { path, text: state.text, hash: hash(state.text) };
 }
@@ -48,15 +55,17 @@ export class Files {
   /** Edited in a buffer since the last save. */
   private readonly unsaved = new Map<string, Place>();
   private readonly checkpoints: Checkpoints;
+  private readonly trials: Trials;
   private readonly freshness: Freshness;
   private readonly watcher: Watcher;
   /** The user answered an edit with "always", which holds until the run ends. */
   private allApproved = false;
 
   constructor(private readonly run: Run) {
-    this.checkpoints = new Checkpoints(run);
+    this.checkpoints = new Checkpoints(run.root, run.id);
+    this.trials = new Trials(run, this.checkpoints);
     this.freshness = new Freshness(run, this.read);
-    this.watcher = new Watcher(run.root, (path) => void this.freshness.refresh(path));
+    this.watcher = new Watcher(run.root, (path) => void (this.trials.holds(path) || this.freshness.refresh(path)));
     sweep(run.root);
   }
 
@@ -94,7 +103,7 @@ export class Files {
     const form = after === original && first ? first : (state ?? first);
     const rendered = await render(path, after === null ? state : form, form ? after : wanted);
 
-    const kind = after === null ? 'deleted' : before === null ? 'created' : 'modified';
+    const kind = kindOf(before, after);
     const diff = await unifiedDiff(path, before, after);
     const texts = { before: before ?? undefined, after: after ?? undefined };
     const question = { kind: 'edit' as const, title: `${TITLES[kind]} ${path}`, path, diff, ...texts, always: true };
@@ -109,6 +118,45 @@ export class Files {
     this.freshness.wrote(path, written);
     run.emit({ type: 'change', path, kind, by: 'edit', hash: written, reverted: after === original || undefined });
     return { path, kind, diff, line: firstChangedLine(before ?? '', after ?? ''), warning };
+  }
+
+  /**
+   * Takes the run's own changes out of a file, with no approval, and keeps what others have saved meanwhile.
+   * Undefined if the run has not changed it. Refuses where both changed the same lines.
+   */
+  async putBack(given: string): Promise<Changed | undefined> {
+    const { run } = this;
+    const place = resolvePath(run.root, given);
+    const { path } = place;
+    if (!this.originals.has(path)) return undefined;
+    const state = snapshot(place, run.editor);
+    const target = await this.checkpoints.rewind(path, versionOf(state)).catch((error) => {
+      throw error instanceof Conflict ? new Refusal(`${path} was not put back: ${error.message}.`) : error;
+    });
+    const rendered = target && { bytes: target.bytes, raw: decode(target.bytes)?.raw ?? '' };
+    const [before, after] = [state?.text ?? null, rendered ? toLf(rendered.raw) : null];
+    if (before !== after) await this.write(place, state, rendered);
+    this.checkpoints.forget(path);
+
+    // The model knows the original, but not what someone else has added to it.
+    const known = after !== null && after === this.original(path) ? hash(after) : undefined;
+    this.originals.set(path, snapshot(place, run.editor));
+    this.freshness.wrote(path, known);
+    const kind = kindOf(before, after);
+    run.emit({ type: 'change', path, kind, by: 'edit', hash: known, reverted: true });
+    return { path, kind, diff: await unifiedDiff(path, before, after), line: 1 };
+  }
+
+  /**
+   * Runs `work` while the disk holds `texts` (`null` deletes a file), with no approval and no events. They are taken
+   * back however it ends, and by undo after a kill. What the user saves meanwhile stays.
+   */
+  async during<T>(texts: ReadonlyMap<string, string | null>, work: () => Promise<T>): Promise<T> {
+    try {
+      return await this.trials.during(texts, work);
+    } finally {
+      for (const path of texts.keys()) await this.freshness.refresh(path);
+    }
   }
 
   /** Gives `file` a new text, and takes it back unless `works`. Undefined if it was taken back, or refused for its content. */
@@ -159,28 +207,30 @@ export class Files {
   }
 
   async dispose(): Promise<void> {
-    this.checkpoints.finish();
     await this.watcher.close();
   }
 
   private async write(place: Place, approved: Snapshot | undefined, rendered: Rendered | undefined): Promise<void> {
-    const { root, editor } = this.run;
+    const { root, editor, signal } = this.run;
     const { path, absolute } = place;
+    const overtaken = new Refusal(`${path} was changed by someone else just now. Nothing changed. Read it again.`);
     const look = (): Snapshot | undefined => {
       const state = snapshot(resolvePath(root, path), editor);
       if (sameSnapshot(state, approved)) return state;
-      throw new Refusal(`${path} was changed by someone else just now. Nothing changed. Read it again.`);
+      throw overtaken;
     };
-    const retract = this.checkpoints.record(path, look(), rendered?.bytes);
+    const retract = this.checkpoints.record(path, versionOf(look()), rendered, approved?.version !== undefined);
     try {
-      const like = this.originals.get(path)?.stats;
       // Storing the copies took a moment.
       const state = look();
-      if (!rendered) unlinkSync(absolute);
-      else if (state?.version === undefined) writeAtomically(root, absolute, rendered.bytes, state?.stats ?? like);
-      else if (await editor.applyEdit(absolute, state.version, rendered.raw)) this.unsaved.set(path, place);
+      if (!rendered || state?.version === undefined) {
+        const like = state?.stats ?? this.originals.get(path)?.stats;
+        if (!swap(root, absolute, state?.saved, rendered && { bytes: rendered.bytes, like })) throw overtaken;
+      } else if (await editor.applyEdit(absolute, state.version, rendered.raw, signal)) this.unsaved.set(path, place);
       else throw new Refusal(`The editor did not take the edit to ${path}. Nothing changed. Read it again.`);
     } catch (error) {
+      // An editor that has not answered a stopped run may still apply the edit, so the record stays.
+      if (approved?.version !== undefined) signal.throwIfAborted();
       retract();
       throw error instanceof Refusal ? error : diskFailure(`write ${path}`, error, 'The file is unchanged.');
     }

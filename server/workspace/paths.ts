@@ -54,6 +54,11 @@ function namesOf(root: string, given: string): string[] {
   );
 }
 
+/** `given` as a workspace path, for a name that the user gave: a link or a secret is a file like any other. */
+export function locate(root: string, given: string): string {
+  return namesOf(root, given).join('/');
+}
+
 function checkNames(given: string, names: string[]): void {
   if (names.some((name) => name.toLowerCase() === '.git')) refuse(given, 'is inside .git, which is off limits');
   if (WINDOWS && names.some((name) => WINDOWS_ALIAS.test(name))) refuse(given, 'is not a valid name on Windows');

@@ -14,7 +14,8 @@ export interface Snapshot extends Decoded {
   /** With LF endings. */
   text: string;
   bytes: Buffer;
-  /** Absent for a buffer that was never saved. */
+  /** What the disk holds, and its state. Absent for a buffer that was never saved. */
+  saved?: Buffer;
   stats?: Stats;
   dirty: boolean;
   /** Set when changes must go through the editor: the version of the buffer that they apply to. */
@@ -39,7 +40,7 @@ function readDisk({ path, absolute }: Place): Snapshot | undefined {
   if (!bytes) throw new Refusal(`${path} is too large: ${stats.size} bytes, over ${SIZE_LIMIT}.`);
   const decoded = decode(bytes);
   if (!decoded) throw new Refusal(`${path} is a binary file. Only text can be read or changed.`);
-  return { ...decoded, text: toLf(decoded.raw), bytes, stats, dirty: false };
+  return { ...decoded, text: toLf(decoded.raw), bytes, saved: bytes, stats, dirty: false };
 }
 
 /** Editors even out line endings, may add a last one, and have their own guess at a legacy encoding. */
@@ -73,7 +74,16 @@ export function snapshot(place: Place, editor: Editor): Snapshot | undefined {
   const encoding = decode(encode(raw, held))?.raw === raw ? held : UTF8;
   const bytes = encode(raw, encoding);
   if (bytes.length > MAX_FILE_BYTES) throw new Refusal(`${place.path} is too large: over ${SIZE_LIMIT}.`);
-  return { raw, encoding, text: toLf(raw), bytes, stats: disk?.stats, dirty: true, version: buffer.version };
+  return {
+    raw,
+    encoding,
+    text: toLf(raw),
+    bytes,
+    saved: disk?.bytes,
+    stats: disk?.stats,
+    dirty: true,
+    version: buffer.version,
+  };
 }
 
 export function sameSnapshot(a: Snapshot | undefined, b: Snapshot | undefined): boolean {

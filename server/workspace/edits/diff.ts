@@ -11,7 +11,7 @@ export interface LineChange {
   added: number;
 }
 
-function endedLines(text: string): string[] {
+export function endedLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
@@ -69,34 +69,4 @@ export async function unifiedDiff(path: string, before: string | null, after: st
   ]);
   const name = (side: string, text: string | null): string => (text === null ? '/dev/null' : `${side}/${path}`);
   return [`--- ${name('a', before)}`, `+++ ${name('b', after)}`, ...hunks, ''].join('\n');
-}
-
-/** Takes the change from `before` to `after` out of `text`. Undefined if `text` differs at or beside those lines. */
-export async function takeBack(before: string, after: string, text: string): Promise<string | undefined> {
-  const [old, edited, lines] = [endedLines(before), endedLines(after), endedLines(text)];
-  // For each line of `after` that `text` still has: where it is now.
-  const moved = new Map([
-    [-1, -1],
-    [edited.length, lines.length],
-  ]);
-  let [from, to] = [0, 0];
-  for (const { same, removed, added } of await lineChanges(after, text)) {
-    for (let i = 0; i < same; i++) moved.set(from + i, to + i);
-    from += same + removed;
-    to += same + added;
-  }
-  const pieces: string[] = [];
-  let [oldAt, editedAt, copied] = [0, 0, 0];
-  for (const { same, removed, added } of await lineChanges(before, after)) {
-    oldAt += same;
-    editedAt += same;
-    if (removed + added === 0) continue;
-    const start = (moved.get(editedAt - 1) ?? Number.NaN) + 1;
-    for (let i = 0; i <= added; i++) if (moved.get(editedAt + i) !== start + i) return undefined;
-    pieces.push(lines.slice(copied, start).join(''), old.slice(oldAt, oldAt + removed).join(''));
-    copied = start + added;
-    oldAt += removed;
-    editedAt += added;
-  }
-  return pieces.join('') + lines.slice(copied).join('');
 }

@@ -1,43 +1,39 @@
-import { existsSync, rmdirSync, rmSync } from 'node:fs';
-import { posix } from 'node:path';
-import type { Run } from '../../base/run.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { foldersAbove } from '../../base/relative.ts';
 import { attempt, diskFailure } from '../atomic.ts';
-import { resolvePath } from '../paths.ts';
-import type { Snapshot } from '../snapshot.ts';
-import { type Manifest, RECOVERY_VERSION, Store } from './manifest.ts';
+import { type Edit, emptyManifest, type Manifest, Store } from './manifest.ts';
+import { rewind } from './rewind.ts';
+import { removeFolders, type Version } from './version.ts';
 
-/** Removes those of `folders` that are empty, innermost first. */
-export function removeFolders(root: string, folders: readonly string[]): void {
-  for (const folder of folders.toSorted().reverse()) attempt(() => rmdirSync(resolvePath(root, folder).absolute));
+/** What a command did, as far as undo is concerned. */
+export interface Aftermath extends Pick<Manifest, 'folders' | 'left'> {
+  edits: Map<string, Edit>;
+  /** The user has to hear what is `left`, even if the run changed nothing else. */
+  report: boolean;
 }
 
 /** Records what undo needs about one run. */
 export class Checkpoints {
-  private readonly store: Store;
-  private manifest: Manifest = { version: RECOVERY_VERSION, files: [], folders: [], commandChanges: [] };
+  readonly store: Store;
+  private manifest: Manifest;
 
-  constructor(private readonly run: Run) {
-    this.store = new Store(run.root, run.id);
+  constructor(
+    private readonly root: string,
+    runId: string,
+  ) {
+    this.store = new Store(root, runId);
+    this.manifest = this.store.load() ?? emptyManifest();
   }
 
-  /** Call it before the change is made. What it returns takes the record back, for a change that then failed. */
-  record(path: string, before: Snapshot | undefined, after: Buffer | undefined): () => void {
-    const earlier = this.manifest;
-    const folders = this.missingFolders(path);
-    const retract = (): void => {
-      this.manifest = earlier;
-      removeFolders(this.run.root, folders);
-      attempt(() => (earlier.files[0] ? this.store.save(earlier) : rmSync(this.store.folder, { recursive: true })));
-    };
+  /** Call it before the change is made. What it returns takes the record back, for a change that is gone again. */
+  record(path: string, before: Version | undefined, after: Version | undefined, buffer = false): () => void {
+    const folders = foldersAbove(path).filter((folder) => !existsSync(join(this.root, folder)));
+    let edit: Edit | undefined;
+    const retract = (): void => this.drop(path, (one) => one === edit, folders);
     try {
-      const buffer = (after && before?.version !== undefined) || undefined;
-      const edit = { before: this.store.keep(before?.bytes), after: this.store.keep(after), buffer };
-      const entry = earlier.files.find((file) => file.path === path);
-      const updated = { path, mode: entry?.mode ?? before?.stats?.mode, edits: [...(entry?.edits ?? []), edit] };
-      this.save({
-        files: [...earlier.files.filter((file) => file !== entry), updated],
-        folders: [...earlier.folders, ...folders],
-      });
+      edit = { ...this.store.keep(before, after), buffer: (after && buffer) || undefined };
+      this.add({ edits: new Map([[path, edit]]), folders, left: [], report: false });
     } catch (error) {
       retract();
       throw diskFailure(`store a recovery copy in ${this.store.folder}`, error, `${path} is unchanged.`);
@@ -45,21 +41,42 @@ export class Checkpoints {
     return retract;
   }
 
-  /** Adds what commands changed, so that undo can say what it does not cover. */
-  finish(): void {
-    const { commandChanges, changed } = this.run.workingSet;
-    const unrecorded = commandChanges.size > this.manifest.commandChanges.length;
-    if (unrecorded && (changed.size > 0 || this.manifest.files.length > 0)) attempt(() => this.save({}));
+  add({ edits, folders, left, report }: Aftermath): void {
+    if (edits.size + left.length === 0) return;
+    const earlier = this.manifest;
+    const files = new Map(earlier.files.map((entry) => [entry.path, entry]));
+    for (const [path, edit] of edits) files.set(path, { path, edits: [...(files.get(path)?.edits ?? []), edit] });
+    this.manifest = {
+      ...earlier,
+      files: [...files.values()],
+      folders: [...new Set([...earlier.folders, ...folders])],
+      left: [...new Set([...earlier.left, ...left])],
+      reported: earlier.reported && !report,
+    };
+    this.store.save(this.manifest);
   }
 
-  private save(update: Partial<Manifest>): void {
-    const manifest = { ...this.manifest, ...update, commandChanges: [...this.run.workingSet.commandChanges] };
-    this.store.save(manifest);
-    this.manifest = manifest;
+  /** `current` without the run's changes. Throws a `Conflict`. */
+  rewind(path: string, current: Version | undefined): Promise<Version | undefined> {
+    const edits = this.manifest.files.find((entry) => entry.path === path)?.edits ?? [];
+    const own = edits.filter(({ unsure }) => !unsure);
+    return rewind(this.store, path, own, current);
   }
 
-  private missingFolders(path: string): string[] {
-    const folder = posix.dirname(path);
-    return folder === '.' || existsSync(`${this.run.root}/${folder}`) ? [] : [folder, ...this.missingFolders(folder)];
+  /** For a file that holds none of the run's work any more. */
+  forget(path: string): void {
+    const folders = foldersAbove(path).filter((folder) => this.manifest.folders.includes(folder));
+    this.drop(path, () => true, folders);
+  }
+
+  private drop(path: string, gone: (edit: Edit) => boolean, created: readonly string[]): void {
+    removeFolders(this.root, created);
+    const files = this.manifest.files
+      .map((entry) => (entry.path === path ? { path, edits: entry.edits.filter((edit) => !gone(edit)) } : entry))
+      .filter(({ edits }) => edits.length > 0);
+    const folders = this.manifest.folders.filter((one) => !created.includes(one) || existsSync(join(this.root, one)));
+    this.manifest = { ...this.manifest, files, folders };
+    const empty = files.length + this.manifest.left.length === 0;
+    attempt(() => (empty ? this.store.remove() : this.store.save(this.manifest)));
   }
 }

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sweep } from '../atomic.ts';
 import { Store } from './manifest.ts';
@@ -8,12 +8,9 @@ export function cleanRecovery(root: string, cutoff: number, dryRun = false): { r
   if (!dryRun) sweep(root);
   const old = Store.all(root).filter(({ folder }) => statSync(folder).mtimeMs < cutoff);
   let bytes = 0;
-  for (const { folder } of old) {
-    for (const name of readdirSync(folder)) bytes += statSync(join(folder, name)).size;
-    if (dryRun) continue;
-    // The manifest goes first, so that a kill leaves no record without its copies.
-    rmSync(join(folder, 'manifest.json'), { force: true });
-    rmSync(folder, { recursive: true, force: true });
+  for (const store of old) {
+    for (const name of readdirSync(store.folder)) bytes += statSync(join(store.folder, name)).size;
+    if (!dryRun) store.remove();
   }
   return { runs: old.length, bytes };
 }

@@ -1,46 +1,65 @@
 import { Refusal } from '../../base/errors.ts';
-import { takeBack } from '../edits/diff.ts';
-import { decode, encode } from '../encoding.ts';
-import { toLf, withEndingsOf } from '../line-endings.ts';
-import type { Snapshot } from '../snapshot.ts';
-import type { Entry, Store } from './manifest.ts';
+import { type Clash, merge, unformatted } from '../edits/merge.ts';
+import { decode, encode, unencodable } from '../encoding.ts';
+import { withEndingsOf } from '../line-endings.ts';
+import { sameBytes } from '../swap.ts';
+import type { Edit, Store } from './manifest.ts';
+import { sameVersion, textOf, type Version } from './version.ts';
 
-/** A file's bytes; undefined for no file. */
-type Version = Buffer | undefined;
+type State = Version | undefined;
 
-export function textOf(version: Version): string | null {
-  return version ? toLf(decode(version)?.raw ?? '') : null;
-}
-
-/** `loosely` is for what an editor wrote or holds: it chooses the line endings, the last one included. */
-export function sameVersion(a: Version, b: Version, loosely = false): boolean {
-  if (!a || !b) return a === b;
-  return a.equals(b) || (loosely && textOf(a)?.replace(/\n$/, '') === textOf(b)?.replace(/\n$/, ''));
-}
-
-async function without(before: Version, after: Version, version: Version): Promise<Buffer> {
-  const decoded = version && decode(version);
-  const [old, edited] = [textOf(before), textOf(after)];
-  if (decoded && old !== null && edited !== null) {
-    const text = await takeBack(old, edited, toLf(decoded.raw));
-    if (text !== undefined) return encode(await withEndingsOf(decoded.raw, text), decoded.encoding);
+/** Taking a change back would destroy someone else's work. The message completes "it is left as it is:". */
+export class Conflict extends Refusal {
+  constructor(
+    message: string,
+    readonly clashes: Clash[] = [],
+  ) {
+    super(message);
   }
-  throw new Refusal("someone else changed the same lines between two of the run's edits");
 }
 
-/** The file without the run's edits, and with what others did between them. A conflict is a `Refusal`. */
-export async function rewind(store: Store, entry: Entry, current: Snapshot | undefined): Promise<Version> {
-  let version: Version = current?.bytes;
-  if (sameVersion(version, store.copy(entry.edits[0]?.before ?? null))) return version;
-  for (const edit of entry.edits.toReversed()) {
-    const [before, after] = [store.copy(edit.before), store.copy(edit.after)];
-    const loosely = edit.buffer || current?.dirty;
-    if (sameVersion(version, after, loosely)) version = before;
-    else if (sameVersion(version, before, loosely)) continue;
-    else if (edit !== entry.edits.at(-1)) version = await without(before, after, version);
-    else if (current?.dirty) throw new Refusal('it has unsaved changes in the editor');
-    else
-      throw new Refusal(`it was ${current ? (after ? 'changed' : 'created again') : 'deleted'} after the run's edit`);
+/** An editor chooses the line endings of what it writes, the last one included. */
+function sameText(a: State, b: State): boolean {
+  const [first, second] = [a, b].map((version) => textOf(version)?.replace(/\n$/, ''));
+  return first !== undefined && first === second;
+}
+
+async function merged(path: string, before: State, after: State, now: State): Promise<Buffer | undefined> {
+  if (!now) throw new Conflict('it has been deleted since');
+  if (!after) throw new Conflict('it has been created again since');
+  const [old, edited, text] = [textOf(before), textOf(after), textOf(now)];
+  const decoded = decode(now.bytes);
+  const changed = now.dirty ? 'it has unsaved changes in the editor' : 'it has been changed since';
+  if (!decoded || old === undefined || typeof edited !== 'string' || typeof text !== 'string')
+    throw new Conflict(changed);
+  if (old === null) {
+    if (unformatted(edited) === unformatted(text)) return undefined;
+    throw new Conflict(changed);
   }
-  return version;
+  const result = merge(path, edited, text, old);
+  if (typeof result !== 'string') throw new Conflict(`${changed}, at or beside the same lines`, result);
+  if (unencodable(result, decoded.encoding)) throw new Conflict('its encoding has been changed since');
+  return encode(await withEndingsOf(decoded.raw, result), decoded.encoding);
+}
+
+/** `now` without the change from `before` to `after`. That change may never have been made. */
+export async function without(path: string, before: State, after: State, now: State, loosely = false): Promise<State> {
+  const matches = (version: State): boolean =>
+    sameBytes(now?.bytes, version?.bytes) || (loosely && sameText(now, version));
+  let bytes = now?.bytes;
+  if (matches(after)) bytes = before?.bytes;
+  else if (!matches(before) && !sameBytes(before?.bytes, after?.bytes)) bytes = await merged(path, before, after, now);
+  const mode = !now || now.mode === after?.mode ? (before?.mode ?? now?.mode) : now.mode;
+  return bytes && { bytes, mode, dirty: now?.dirty };
+}
+
+/** The file without `edits`, and with what others did between and after them. Throws a `Conflict`. */
+export async function rewind(store: Store, path: string, edits: readonly Edit[], current: State): Promise<State> {
+  const first = edits[0];
+  if (!first || sameVersion(current, store.before(first))) return current;
+  let now = current;
+  for (const edit of edits.toReversed()) {
+    now = await without(path, store.before(edit), store.after(edit), now, edit.buffer || current?.dirty);
+  }
+  return now;
 }

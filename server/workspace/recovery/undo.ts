@@ -1,152 +1,212 @@
-import { unlinkSync } from 'node:fs';
-import { count, listed } from '../../../shared/text.ts';
-import type { UndoParams, UndoResult } from '../../../shared/undo.ts';
+import type { RedoParams, UndoParams, UndoResult } from '../../../shared/undo.ts';
 import type { Editor } from '../../base/editor.ts';
-import { Failure, Refusal, UsageError } from '../../base/errors.ts';
-import { diskFailure, sweep, writeAtomically } from '../atomic.ts';
-import { unifiedDiff } from '../edits/diff.ts';
-import { decode } from '../encoding.ts';
-import { resolvePath } from '../paths.ts';
-import { sameSnapshot, snapshot } from '../snapshot.ts';
-import { removeFolders } from './checkpoints.ts';
-import { type Entry, type Manifest, Store } from './manifest.ts';
-import { rewind, sameVersion, textOf } from './rewind.ts';
+import { Refusal, UsageError } from '../../base/errors.ts';
+import { attempt, diskFailure, sweep } from '../atomic.ts';
+import { locate } from '../paths.ts';
+import { type Edit, type Entry, type Manifest, Store } from './manifest.ts';
+import { conflictOf, summarize } from './report.ts';
+import { carryOut, diffOf, plan, type Step } from './restore.ts';
+import { removeFolders, sameVersion, textOf } from './version.ts';
 
-interface Restored {
-  diff: string;
-  /** It was restored in a buffer that the user has yet to save. */
-  unsaved?: boolean;
+const MOST_DIFF_CHARACTERS = 1_000_000;
+
+interface Scope extends UndoParams {
+  root: string;
+  editor: Editor;
+}
+
+interface Found {
+  store: Store;
+  manifest: Manifest;
+  entries: Entry[];
+}
+
+/** What differs between undo and redo. Both are recorded ahead of the writes, so that a kill leaves neither half-known. */
+interface Direction {
+  action: 'undo' | 'redo';
+  verbs: [done: string, dryRun: string];
+  edits(entry: Entry): Edit[];
+  begin(step: Step): void;
+  end(entry: Entry): void;
 }
 
 function relativePath(root: string, given: string): string {
   try {
-    return resolvePath(root, given).path;
+    return locate(root, given);
   } catch (error) {
     throw error instanceof Refusal ? new UsageError(error.message) : error;
   }
 }
 
-/** The files still to undo. One that the run itself put back is not among them. */
-function pending(manifest: Manifest, path: string | undefined): Entry[] {
-  const putBack = ({ edits }: Entry): boolean => edits.every((edit, i) => edit.before === edits.at(i - 1)?.after);
-  return manifest.files.filter((entry) => !entry.undone && !putBack(entry) && entry.path === (path ?? entry.path));
+function storesOf({ root, runId }: Scope): Store[] {
+  if (runId === undefined) return Store.all(root);
+  const store = new Store(root, runId);
+  if (!store.load()) throw new UsageError(`There are no recovery files for run ${runId}.`);
+  return [store];
 }
 
-function findRun(stores: Store[], path?: string): { store: Store; manifest: Manifest } | undefined {
-  for (const store of stores) {
-    const manifest = store.load();
-    if (!manifest) continue;
-    const unreported = !path && !manifest.undone && manifest.commandChanges.length > 0;
-    if (unreported || pending(manifest, path).length > 0) return { store, manifest };
+function scopeOf(root: string, params: UndoParams, editor: Editor): Scope {
+  if (!params.dryRun) sweep(root);
+  return { ...params, root, editor, path: params.path === undefined ? undefined : relativePath(root, params.path) };
+}
+
+function nothingTo(action: string, { path, runId }: Scope): UndoResult {
+  const summary = `Nothing to ${action}${path ? ` for ${path}` : ''}${runId ? ` in run ${runId}` : ''}.`;
+  return { restored: [], conflicts: [], commandChanges: [], diff: '', summary };
+}
+
+async function travel(
+  scope: Scope,
+  { store, manifest, entries }: Found,
+  way: Direction,
+  left: string[],
+): Promise<UndoResult> {
+  const { root, editor, dryRun } = scope;
+  const result: UndoResult = {
+    runId: store.runId,
+    restored: [],
+    conflicts: [],
+    commandChanges: left,
+    diff: '',
+    summary: '',
+  };
+  const refuse = ({ path }: Entry, error: unknown): void =>
+    void result.conflicts.push(conflictOf(path, way.action, error));
+  const steps: Step[] = [];
+  for (const entry of entries) {
+    try {
+      const step = await plan(scope, store, entry, way.edits(entry));
+      if (!dryRun) way.begin(step);
+      steps.push(step);
+    } catch (error) {
+      refuse(entry, error);
+    }
   }
-  return undefined;
+  const unsaved: string[] = [];
+  const failed = new Set<Step>();
+  if (!dryRun) {
+    // Undo must work even when the store's disk is full.
+    attempt(() => store.save(manifest));
+    const apply = async (step: Step): Promise<void> => {
+      try {
+        if (!(await carryOut(root, editor, step))) unsaved.push(step.entry.path);
+        way.end(step.entry);
+      } catch (error) {
+        failed.add(step);
+        refuse(step.entry, error);
+      }
+    };
+    // Deletions come first: a file may have to go where a folder is, and the other way round.
+    for (const step of steps) if (!step.target) await apply(step);
+    if (way.action === 'undo')
+      removeFolders(
+        root,
+        manifest.folders.filter((one) => !scope.path || scope.path.startsWith(`${one}/`)),
+      );
+    for (const step of steps) if (step.target) await apply(step);
+  }
+  for (const step of steps) {
+    if (failed.has(step) || sameVersion(step.current, step.target)) continue;
+    result.restored.push(step.entry.path);
+    if (result.diff.length < MOST_DIFF_CHARACTERS) result.diff += await diffOf(step);
+  }
+  result.summary = summarize(result, way.verbs[dryRun ? 1 : 0], unsaved);
+  try {
+    if (!dryRun) store.save(manifest);
+  } catch (error) {
+    throw diskFailure(`record the ${way.action} in ${store.folder}`, error, result.summary);
+  }
+  return result;
 }
 
-/** Saves the buffer if the editor can do so without the user. */
-function saveAtOnce(editor: Editor, file: string): Promise<boolean> {
-  const waiting = new AbortController();
-  return new Promise((resolve) => {
-    const giveUp = (): void => {
-      resolve(false);
-      setImmediate(() => waiting.abort());
-    };
-    editor.save(file, waiting.signal, giveUp).then(() => resolve(true), giveUp);
+/** A file that the run itself put back has nothing to undo. */
+function cancelOut(edits: readonly Edit[]): boolean {
+  return edits.every((edit, i) => {
+    const previous = edits.at(i - 1);
+    return edit.before === previous?.after && edit.beforeMode === (previous.afterMode ?? edit.beforeMode);
   });
 }
 
-/** Undefined if the file already is as it was. A conflict is a `Refusal`. */
-async function restore(
-  root: string,
-  store: Store,
-  entry: Entry,
-  editor: Editor,
-  dryRun?: boolean,
-): Promise<Restored | undefined> {
-  const place = resolvePath(root, entry.path);
-  const current = snapshot(place, editor);
-  const target = await rewind(store, entry, current);
-  if (sameVersion(current?.bytes, target)) return undefined;
-  const diff = await unifiedDiff(entry.path, current?.text ?? null, textOf(target));
-  if (dryRun) return { diff };
-
-  const latest = snapshot(resolvePath(root, entry.path), editor);
-  if (!sameSnapshot(current, latest)) throw new Refusal('it is being changed right now');
-  if (target && latest?.version !== undefined) {
-    const applied = await editor.applyEdit(place.absolute, latest.version, decode(target)?.raw ?? '');
-    if (!applied) throw new Refusal('the editor declined the change');
-    return { diff, unsaved: !(await saveAtOnce(editor, place.absolute)) };
-  }
-  try {
-    const recorded = entry.mode === undefined ? undefined : { mode: entry.mode };
-    const recreated = entry.edits.some((edit) => edit.after === null);
-    if (target) writeAtomically(root, place.absolute, target, recreated ? recorded : latest?.stats);
-    else unlinkSync(place.absolute);
-  } catch (error) {
-    throw diskFailure('restore it', error, 'Undo can be run again.');
-  }
-  return { diff };
-}
-
-function summarize(result: UndoResult, unsaved: string[], dryRun = false): string {
-  const { restored, conflicts, commandChanges } = result;
-  const sentences = [
-    restored.length > 0
-      ? `${dryRun ? 'Would restore' : 'Restored'} ${count(restored.length, 'file')}: ${listed(restored)}.`
-      : `No file ${conflicts.length > 0 ? 'was restored' : 'needed restoring'}.`,
-    ...conflicts.map(({ path, reason }) => `Conflict: ${path} is left as it is: ${reason}.`),
-    unsaved.length > 0 && `Save ${listed(unsaved)} to finish.`,
-    `Changes made by commands are not covered by undo${commandChanges.length > 0 ? `: ${listed(commandChanges, 20)}` : ''}.`,
-  ];
-  return sentences.filter(Boolean).join('\n');
-}
-
-/** Undoes a run's edits, or those to one file. A file with later work in it is left alone, as a conflict. */
+/** Takes back a run's changes, or those to one file. What others did since is kept, or else it is a conflict. */
 export async function undo(root: string, params: UndoParams, editor: Editor): Promise<UndoResult> {
-  const { runId, dryRun } = params;
-  const path = params.path === undefined ? undefined : relativePath(root, params.path);
-  if (!dryRun) sweep(root);
-  const result: UndoResult = { restored: [], conflicts: [], commandChanges: [], diff: '', summary: '' };
-  const stores = runId === undefined ? Store.all(root) : [new Store(root, runId)];
-  if (runId !== undefined && !stores[0]?.load()) throw new UsageError(`There are no recovery files for run ${runId}.`);
-  const found = findRun(stores, path);
-  if (!found)
-    return { ...result, summary: `Nothing to undo${path ? ` for ${path}` : ''}${runId ? ` in run ${runId}` : ''}.` };
+  const scope = scopeOf(root, params, editor);
+  const { path, force } = scope;
+  const own = ({ edits }: Entry): Edit[] => edits.filter(({ unsure }) => force || !unsure);
+  const stores = storesOf(scope);
+  for (const [index, store] of stores.entries()) {
+    const manifest = store.load();
+    if (!manifest) continue;
+    const entries = manifest.files.filter(
+      (one) => !one.undone && one.path === (path ?? one.path) && !cancelOut(own(one)),
+    );
+    if (entries.length === 0 && (path || manifest.reported || manifest.left.length === 0)) continue;
 
-  const { store, manifest } = found;
-  const unsaved: string[] = [];
-  for (const entry of pending(manifest, path).toReversed()) {
-    try {
-      const restored = await restore(root, store, entry, editor, dryRun);
-      entry.undone = true;
-      if (!restored) continue;
-      result.restored.unshift(entry.path);
-      result.diff = restored.diff + result.diff;
-      if (restored.unsaved) unsaved.push(entry.path);
-    } catch (error) {
-      if (!(error instanceof Refusal || error instanceof Failure)) throw error;
-      result.conflicts.unshift({ path: entry.path, reason: error.message.replace(/\.$/, '') });
+    manifest.reported ||= !path;
+    const time = performance.timeOrigin + performance.now();
+    const forced = new Set(force ? entries.map((entry) => entry.path) : []);
+    const way: Direction = {
+      action: 'undo',
+      verbs: ['Restored', 'Would restore'],
+      edits: own,
+      begin({ entry, current, target, bufferVersion }) {
+        // An undo that was killed may have restored it already.
+        if (sameVersion(current, target)) entry.undo &&= { ...entry.undo, time };
+        else {
+          const keep = (): void => {
+            entry.undo = {
+              ...store.keep(current, target, !force),
+              buffer: bufferVersion !== undefined || undefined,
+              time,
+            };
+          };
+          // Only a forced undo overwrites what is stored nowhere else.
+          if (force) keep();
+          else attempt(keep);
+        }
+      },
+      end(entry) {
+        entry.undone = true;
+      },
+    };
+    const left = manifest.left.filter((one) => !forced.has(one));
+    const result = await travel(scope, { store, manifest, entries }, way, left);
+    if (result.conflicts.length > 0) {
+      const earlier = stores[index + 1]?.runId;
+      result.summary += `\nThe originals are in ${store.folder}. To overwrite a file anyway: handrail undo --force FILE`;
+      if (earlier) result.summary += `\nTo undo the run before this one: handrail undo --run ${earlier}`;
     }
-    // A folder may stand where the run deleted a file.
-    if (!dryRun)
-      removeFolders(
-        root,
-        manifest.folders.filter((folder) => entry.path.startsWith(`${folder}/`)),
-      );
+    return result;
   }
-  Object.assign(result, { runId: store.runId, commandChanges: manifest.commandChanges });
-  result.summary = summarize(result, unsaved, dryRun);
-  if (result.conflicts.length > 0) {
-    const earlier = stores[stores.indexOf(store) + 1]?.runId;
-    result.summary += `\nThe originals are in ${store.folder}.`;
-    if (earlier) result.summary += `\nTo undo the run before this one: handrail undo --run ${earlier}`;
+  return nothingTo('undo', scope);
+}
+
+/** Takes back the latest undo, or all of one run's, by the same rules. */
+export async function redo(root: string, params: RedoParams, editor: Editor): Promise<UndoResult> {
+  const scope = scopeOf(root, { ...params, force: false }, editor);
+  let latest: (Found & { time: number }) | undefined;
+  for (const store of storesOf(scope)) {
+    // A damaged record must not stand in the way of the others.
+    attempt(() => {
+      const manifest = store.load();
+      const undone = manifest?.files.filter(({ undo, path }) => undo && path === (scope.path ?? path)) ?? [];
+      const time = undone.reduce((most, { undo }) => Math.max(most, undo?.time ?? 0), 0);
+      const entries = undone.filter(({ undo }) => scope.runId !== undefined || undo?.time === time);
+      if (manifest && time > (latest?.time ?? 0)) latest = { store, manifest, entries, time };
+    });
   }
-  if (dryRun) return result;
-  try {
-    store.save({ ...manifest, undone: manifest.undone || path === undefined });
-  } catch (error) {
-    throw diskFailure(`record the undo in ${store.folder}`, error, result.summary);
-  }
-  return result;
+  if (!latest) return nothingTo('redo', scope);
+  const way: Direction = {
+    action: 'redo',
+    verbs: ['Redid the changes to', 'Would redo the changes to'],
+    edits: ({ undo }) => (undo ? [undo] : []),
+    begin({ entry }) {
+      entry.undone = undefined;
+    },
+    end(entry) {
+      entry.undo = undefined;
+    },
+  };
+  return travel(scope, latest, way, []);
 }
 
 /** The text that a file had before a run changed it; `null` if the run created it. */
@@ -154,6 +214,7 @@ export async function originalText(root: string, runId: string, given: string): 
   const store = new Store(root, runId);
   const path = relativePath(root, given);
   const first = store.load()?.files.find((entry) => entry.path === path)?.edits[0];
-  if (!first) throw new UsageError(`Run ${runId} has no recovery copy of ${path}.`);
-  return textOf(store.copy(first.before));
+  const text = first && textOf(store.before(first));
+  if (text === undefined) throw new UsageError(`Run ${runId} has no recovery copy of ${path} as text.`);
+  return text;
 }
