@@ -92,7 +92,8 @@ describe('work between two edits', () => {
 
   test('is a conflict when it touches the same lines', async () => {
     const { p, result } = await interleave((now) => now.replace('1', '1 MINE'));
-    expect(result.conflicts).toEqual([{ path: 'a.txt', reason: expect.stringContaining('same lines') }]);
+    const lines = '<<<<<<< a.txt:1 now\n1 MINE\n=======\none\n>>>>>>> after undo';
+    expect(result.conflicts).toEqual([{ path: 'a.txt', reason: expect.stringContaining('same lines'), lines }]);
     expect(p.read('a.txt')).toBe('1 MINE\ntwo\nthree\nfour\n5\n');
   });
 });
@@ -145,13 +146,16 @@ describe('buffers', () => {
     expect(buffer.text).toBe('one\ntwo\n');
   });
 
-  test('typing after the edit is a conflict', async () => {
+  test('typing after the edit is a conflict on its line, and is kept elsewhere', async () => {
     const { p, buffer, type, editor, see, edit } = open('one\ntwo\n', true);
     await see('a.txt');
     await edit('a.txt', 'one', '1');
-    type('1\ntwo\nlater\n');
+    type('1!\ntwo\n');
     expect((await undo(p.root, {}, editor)).conflicts[0].reason).toContain('unsaved');
-    expect([buffer.text, p.read('a.txt')]).toEqual(['1\ntwo\nlater\n', '1\ntwo\n']);
+    expect([buffer.text, p.read('a.txt')]).toEqual(['1!\ntwo\n', '1\ntwo\n']);
+    type('1\ntwo\nlater\n');
+    await undo(p.root, {}, editor);
+    expect(buffer.text).toBe('one\ntwo\nlater\n');
   });
 });
 

@@ -3,6 +3,7 @@ import type { Editor } from '../../base/editor.ts';
 import { Refusal, UsageError } from '../../base/errors.ts';
 import { attempt, diskFailure, sweep } from '../atomic.ts';
 import { locate } from '../paths.ts';
+import { isSecret } from '../secrets.ts';
 import { type Edit, type Entry, type Manifest, Store } from './manifest.ts';
 import { conflictOf, summarize } from './report.ts';
 import { carryOut, diffOf, plan, type Step } from './restore.ts';
@@ -209,12 +210,21 @@ export async function redo(root: string, params: RedoParams, editor: Editor): Pr
   return travel(scope, latest, way, []);
 }
 
+/** A file's text before a run changed it: `null` if the run created it, undefined if no text is stored. */
+export function storedOriginal(root: string, runId: string, path: string): string | null | undefined {
+  const store = new Store(root, runId);
+  let text: string | null | undefined;
+  attempt(() => {
+    const first = store.load()?.files.find((entry) => entry.path === path)?.edits[0];
+    text = first && textOf(store.before(first));
+  });
+  return text;
+}
+
 /** The text that a file had before a run changed it; `null` if the run created it. */
 export async function originalText(root: string, runId: string, given: string): Promise<string | null> {
-  const store = new Store(root, runId);
   const path = relativePath(root, given);
-  const first = store.load()?.files.find((entry) => entry.path === path)?.edits[0];
-  const text = first && textOf(store.before(first));
+  const text = isSecret(path) ? undefined : storedOriginal(root, runId, path);
   if (text === undefined) throw new UsageError(`Run ${runId} has no recovery copy of ${path} as text.`);
   return text;
 }
