@@ -13,7 +13,7 @@ export interface Exchange {
   inWindow: boolean;
 }
 
-function weigh(messages: readonly Message[]): number {
+export function weigh(messages: readonly Message[]): number {
   return messages.reduce(
     (sum, { content, thinking = '', calls }) =>
       sum + TEMPLATE_TOKENS + estimateTokens(content + thinking + (calls ? JSON.stringify(calls) : '')),
@@ -25,18 +25,48 @@ function weigh(messages: readonly Message[]): number {
 export class Transcript {
   private exchanges: Exchange[] = [];
   private first: Message[] = [];
+  /** The messages of earlier turns, and the text that stands for them once they are dropped. */
+  private earlier = { messages: [] as Message[], tokens: 0, digest: '' };
+  /** The newest reply, until it is answered. */
+  private reply: Message | undefined;
+  /** Nothing that the model was shown has been taken away. */
+  private intact = true;
 
   constructor(
     private readonly system: string,
-    readonly record: (message: Message) => void,
+    private readonly log: (message: Message) => void,
   ) {}
 
+  readonly record = (message: Message): void => {
+    if (message.role === 'assistant') this.reply = message;
+    this.log(message);
+  };
+
+  /** Puts earlier turns before the first prompt. */
+  resume(messages: Message[], digest: string): void {
+    this.earlier = { messages, tokens: weigh(messages), digest };
+  }
+
+  /** This turn's messages, ending with a reply. Undefined if the model never replied, or if some were dropped. */
+  closed(summary: string): Message[] | undefined {
+    if (!this.intact || (!this.reply && this.exchanges.length < 2)) return undefined;
+    const last: Message = this.reply && !this.reply.calls ? this.reply : { role: 'assistant', content: summary };
+    return [...this.exchanges.flatMap(({ messages }) => messages), last];
+  }
+
   get messages(): Message[] {
-    return [{ role: 'system', content: this.system }, ...this.exchanges.flatMap(({ messages }) => messages)];
+    return [
+      { role: 'system', content: this.system },
+      ...this.earlier.messages,
+      ...this.exchanges.flatMap(({ messages }) => messages),
+    ];
   }
 
   get tokens(): number {
-    return this.exchanges.reduce((sum, { tokens }) => sum + tokens, estimateTokens(this.system) + TEMPLATE_TOKENS);
+    return this.exchanges.reduce(
+      (sum, { tokens }) => sum + tokens,
+      estimateTokens(this.system) + TEMPLATE_TOKENS + this.earlier.tokens,
+    );
   }
 
   add(messages: Message[]): Exchange {
@@ -48,6 +78,7 @@ export class Transcript {
     messages.filter(({ role }) => role !== 'assistant').forEach(this.record);
     const exchange = { messages, tokens: weigh(messages), inWindow: true };
     this.exchanges.push(exchange);
+    this.reply = undefined;
     return exchange;
   }
 
@@ -65,19 +96,24 @@ export class Transcript {
     for (const exchange of this.exchanges.splice(1)) exchange.inWindow = false;
     const [opening] = this.exchanges;
     if (!opening) return;
+    this.intact = false;
+    if (prompt) this.resume([], this.earlier.digest);
     this.rewrite(opening, prompt ? [{ role: 'user', content: prompt }] : this.first);
     opening.inWindow = !prompt;
     opening.messages.forEach(this.record);
   }
 
   /**
-   * Replaces the first prompt with `head`, then drops the oldest observations, and after them the oldest replies,
+   * Replaces earlier turns and the first prompt with `head`, then drops the oldest observations, and after them the oldest replies,
    * until `target` tokens are left. The newest exchange is cut only if it passes `limit` alone.
    */
   compact(head: string, target: number, limit: number): void {
     const [opening, ...rest] = this.exchanges;
     if (!opening) return;
-    const message: Message = { role: 'user', content: head };
+    const { digest } = this.earlier;
+    this.resume([], digest);
+    this.intact = false;
+    const message: Message = { role: 'user', content: paragraphs(digest, head) };
     this.record(message);
     this.rewrite(opening, [message]);
     opening.inWindow = false;

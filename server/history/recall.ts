@@ -1,13 +1,20 @@
 import { existsSync } from 'node:fs';
-import { oneLine } from '../../shared/text.ts';
+import type { Event } from '../../shared/events.ts';
 import { type RecordedRun, runsOf } from './conversations.ts';
 import { logFile, readLog } from './log.ts';
 
-const RECALLED = 3;
+/** What a follow-up needs. Steps and single messages, the bulk of a log, are not parsed. */
+const RECALLED: readonly Event['type'][] = [
+  ...(['start', 'steer', 'reply', 'request', 'checklist', 'notice', 'result'] as const),
+  ...(['seen', 'change', 'consent', 'carried', 'transcript'] as const),
+];
 
-/** What a follow-up knows of its conversation. */
-export interface Recall {
-  text: string;
+/** What a follow-up takes over from its conversation. */
+export interface Earlier {
+  /** The earlier runs that were not small talk, oldest first. */
+  runs: readonly RecordedRun[];
+  /** The run that began the plan or the unfinished work, if one is open. */
+  origin?: RecordedRun;
   /** Left by a plan or an unfinished run, when the follow-up says to go on. */
   openItems: string[];
   /** The work that the follow-up says to go on with: its open items, or else the earlier request. */
@@ -15,54 +22,60 @@ export interface Recall {
   changedFiles: string[];
 }
 
-/** The runs that were not small talk. */
+/** Every run of a conversation, small talk included. */
 export function earlierRuns(root: string, conversationId: string): RecordedRun[] {
   const file = logFile(root, conversationId);
-  if (!existsSync(file)) return [];
-  return runsOf(readLog(file, ['start', 'reply', 'checklist', 'result'])).filter(
-    ({ start }) => start.intent !== 'chat',
-  );
+  return existsSync(file) ? runsOf(readLog(file, RECALLED)) : [];
 }
 
 function isFinished({ start, result }: RecordedRun): boolean {
   return start.mode !== 'plan' && ['done', 'unverified', 'answered'].includes(result?.status ?? '');
 }
 
-function recount(run: RecordedRun, budget: number): string {
-  const { start, events, result } = run;
-  // Unfinished work is recalled in full: the follow-up may be the answer that it waits for.
-  const text = isFinished(run) ? oneLine(start.text.split('\n', 1)[0] ?? '', 160) : oneLine(start.text, budget);
-  // The words of a cancelled request would invite the model to take it up again.
-  const asked = result?.status === 'cancelled' ? 'A request' : `"${text}"`;
-  const trusted = result?.status === 'done' || result?.status === 'unverified';
-  const said = trusted ? events.findLast((event) => event.type === 'reply')?.text : '';
-  return `- ${asked} (${result?.status ?? 'interrupted'}): ${oneLine(`${result?.summary ?? ''} ${said ?? ''}`, budget)}`;
+function asks({ start }: RecordedRun): boolean {
+  return start.intent === 'question' || start.mode === 'ask';
 }
 
-/** `goesOn` tells a message that only says to go on. `budget` is in characters, for the summaries together. */
-export function recall(
-  runs: readonly RecordedRun[],
-  text: string,
-  goesOn: (text: string) => boolean,
-  budget: number,
-): Recall {
-  const last = runs.at(-1);
-  if (!last) return { text: '', openItems: [], changedFiles: [] };
-  const resumes = goesOn(text) && !isFinished(last);
-  // A request and every "continue" after it are one piece of work.
-  const work = runs.slice(runs.findLastIndex(({ start }) => !goesOn(start.text)));
-  const [origin = last] = work;
+function outlastsQuestions(work: readonly RecordedRun[]): boolean {
+  const [first] = work;
+  return !!first && (first.start.mode === 'plan' || !asks(first)) && work.at(-1)?.result?.status !== 'cancelled';
+}
+
+/** The runs of the plan or the unfinished request that is still open: the first, and every "continue" after it. */
+function openWork(runs: readonly RecordedRun[], goesOn: (text: string) => boolean): RecordedRun[] {
+  let work: RecordedRun[] = [];
+  for (const run of runs) {
+    const continues = work.length > 0 && goesOn(run.start.text);
+    // A question asked in between leaves the work as it is.
+    if (!continues && asks(run) && outlastsQuestions(work)) continue;
+    work = isFinished(run) ? [] : continues ? [...work, run] : [run];
+  }
+  return work;
+}
+
+/** Whether a plan waits to be carried out. */
+export function hasPlan({ origin }: Earlier): boolean {
+  return origin?.start.mode === 'plan' && origin.result?.status === 'answered';
+}
+
+/** `goesOn` tells a message that only says to go on. */
+export function recall(all: readonly RecordedRun[], text: string, goesOn: (text: string) => boolean): Earlier {
+  const runs = all.filter(({ start }) => start.intent !== 'chat');
+  const work = openWork(runs, goesOn);
+  const [origin] = work;
+  const resumes = origin !== undefined && goesOn(text);
   const checklist = work.flatMap(({ events }) => events).findLast((event) => event.type === 'checklist');
-  const items = resumes && last.result?.status !== 'cancelled' ? (checklist?.items ?? []) : [];
+  const items = resumes && work.at(-1)?.result?.status !== 'cancelled' ? (checklist?.items ?? []) : [];
   const openItems = items.filter((item) => !item.done).map((item) => item.text);
   const numbered = openItems.map((item, index) => `${index + 1}. ${item}`).join('\n');
-  const recent = runs.slice(-RECALLED);
-  const recalled = recent.includes(origin) ? recent : recent.with(0, origin);
-  const lines = recalled.map((run) => recount(run, Math.floor(budget / (run === last ? 2 : 4))));
   return {
-    text: `Earlier in this conversation:\n${lines.join('\n')}`,
+    runs,
+    origin,
     openItems,
     resumed: resumes ? numbered || origin.start.text : undefined,
-    changedFiles: last.result?.changedFiles ?? [],
+    changedFiles: runs.at(-1)?.result?.changedFiles ?? [],
   };
 }
+
+/** @deprecated Use `Memory`. */
+export type Recall = Pick<Earlier, 'openItems' | 'changedFiles'> & { text: string };

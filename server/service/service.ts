@@ -1,6 +1,7 @@
 import type { Result } from '../../shared/events.ts';
-import type { ParamsOf, PromptParams, ResultOf } from '../../shared/methods.ts';
+import type { ParamsOf, ResultOf } from '../../shared/methods.ts';
 import type { Settings } from '../../shared/settings.ts';
+import { CACHED_MS } from '../agent/memory.ts';
 import { Steering } from '../agent/steering.ts';
 import { type Editor, NO_EDITOR } from '../base/editor.ts';
 import { UsageError } from '../base/errors.ts';
@@ -19,7 +20,7 @@ import { attachmentsOf } from './attachments.ts';
 import type { Parts } from './bench.ts';
 import type { Client } from './logged-run.ts';
 import { type PullWatcher, pull } from './pull.ts';
-import { turn } from './turn.ts';
+import { type Prompt, turn } from './turn.ts';
 import { warmUp } from './warm.ts';
 
 const WARM_EVERY_MS = 60_000;
@@ -53,7 +54,8 @@ export class Service {
   private readonly noticed = new Set<string>();
   private readonly closing = new AbortController();
   private queue: Promise<unknown> = Promise.resolve();
-  private warmed = { model: undefined as string | undefined, at: 0 };
+  /** The model that needs no warming up for now. */
+  private warmed = { model: '', until: 0 };
 
   constructor({ roots, settings, editor = NO_EDITOR, ...parts }: ServiceOptions) {
     this.parts = { connect, toolbox: BUILT_IN, launcher: PLAIN_LAUNCHER, ...parts };
@@ -77,8 +79,8 @@ export class Service {
     return this.load(root).settings;
   }
 
-  async prompt(given: PromptParams, client: Client): Promise<Result> {
-    checkSize(given.text);
+  async prompt(given: Prompt, client: Client): Promise<Result> {
+    checkSize(given.text + (given.input ?? ''));
     const root = this.root(given.root);
     const conversationId = given.conversationId ?? newId();
     const params = { ...given, conversationId, attachments: attachmentsOf(root, given.text, given.attachments) };
@@ -95,7 +97,12 @@ export class Service {
       });
       const steering = signal.aborted ? new Steering() : this.steering;
       const { editor, noticed } = this;
-      return turn(params, { ...loaded, ...this.parts, root, editor, client, signal, steering, noticed });
+      const ended = await turn(params, { ...loaded, ...this.parts, root, editor, client, signal, steering, noticed });
+      // A warm-up would now push the conversation out of the server's cache.
+      if (ended.status !== 'failed' && ended.intent !== 'chat') {
+        this.warmed = { model: loaded.settings.model ?? '', until: Date.now() + CACHED_MS };
+      }
+      return ended;
     })().finally(() => this.turns.delete(stop));
     this.queue = Promise.allSettled([before, result]).then(() => {});
     return result;
@@ -116,10 +123,12 @@ export class Service {
   }
 
   warm({ root, model }: ParamsOf<'handrail/warm'>): void {
-    if (this.busy || (this.warmed.model === model && Date.now() - this.warmed.at < WARM_EVERY_MS)) return;
-    this.warmed = { model, at: Date.now() };
+    const loaded = this.load(root, model);
+    const name = loaded.settings.model ?? '';
+    if (this.busy || (this.warmed.model === name && Date.now() < this.warmed.until)) return;
+    this.warmed = { model: name, until: Date.now() + WARM_EVERY_MS };
     // A server that is down is reported by the prompt that follows.
-    warmUp(this.load(root, model), this.parts, this.closing.signal).catch(() => {});
+    warmUp(loaded, this.parts, this.closing.signal).catch(() => {});
   }
 
   async models({ root }: ParamsOf<'handrail/models'>): Promise<ResultOf<'handrail/models'>> {

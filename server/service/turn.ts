@@ -1,10 +1,11 @@
-import type { Result } from '../../shared/events.ts';
+import type { Intent, Result } from '../../shared/events.ts';
 import type { PromptParams } from '../../shared/methods.ts';
 import { oneLine } from '../../shared/text.ts';
 import { agent } from '../agent/agent.ts';
 import { answer } from '../agent/answer.ts';
 import { chat } from '../agent/chat.ts';
 import type { Exit } from '../agent/exit.ts';
+import { Memory } from '../agent/memory.ts';
 import { statusOf } from '../agent/status.ts';
 import type { Steering } from '../agent/steering.ts';
 import { summarise } from '../agent/summary.ts';
@@ -13,7 +14,8 @@ import { Denial, messageOf } from '../base/errors.ts';
 import { recoveryFolder } from '../base/folders.ts';
 import { newId } from '../base/hash.ts';
 import { policyFor } from '../base/policy.ts';
-import { earlierRuns, recall } from '../history/recall.ts';
+import { carriedFrom } from '../checks/carried.ts';
+import { earlierRuns, hasPlan, recall } from '../history/recall.ts';
 import { readBrief } from '../intent/brief.ts';
 import { classify } from '../intent/classify.ts';
 import { continuesWork } from '../intent/follow-up.ts';
@@ -22,6 +24,11 @@ import { Attempts } from '../repair/attempts.ts';
 import type { Loaded } from '../settings/load.ts';
 import { type Parts, workWith } from './bench.ts';
 import { type Client, LoggedRun } from './logged-run.ts';
+
+export interface Prompt extends PromptParams {
+  /** Text for the model to read with the request, such as what was piped in. */
+  input?: string;
+}
 
 export interface TurnOptions extends Loaded, Parts {
   root: string;
@@ -69,25 +76,34 @@ async function chooseModel(run: LoggedRun, { connect, repositoryModel: localOnly
   return model;
 }
 
+function intentOf({ text, intent, input }: Prompt): { intent: Intent; reason: string } {
+  if (intent) return { intent, reason: 'chosen by the user' };
+  const found = classify(text);
+  return input && found.intent === 'chat' ? { intent: 'question', reason: 'it came with input to read' } : found;
+}
+
 function exitFor(error: unknown): Exit {
   return error instanceof Denial ? { end: 'needs-user' } : { end: 'broke', why: oneLine(messageOf(error), 600) };
 }
 
 /** One prompt, from its route to its result. Whatever goes wrong after `start` is reported in the result. */
-export async function turn(params: PromptParams, options: TurnOptions): Promise<Result> {
+export async function turn(params: Prompt, options: TurnOptions): Promise<Result> {
   const { root, settings, signal, steering } = options;
   const started = Date.now();
   const conversationId = params.conversationId ?? newId();
   const mode = params.mode ?? settings.mode;
-  const { intent, reason } = params.intent
-    ? { intent: params.intent, reason: 'chosen by the user' }
-    : classify(params.text);
-  const runs = earlierRuns(root, conversationId);
-  const earlier = recall(runs, params.text, continuesWork, Math.min(settings.contextTokens / 3, 2400));
+  const { intent, reason } = intentOf(params);
+  const all = earlierRuns(root, conversationId);
+  const earlier = recall(all, params.text, continuesWork);
+  const { runs } = earlier;
+  const memory = new Memory(earlier, all, params.input);
+  for (const event of all.flatMap(({ events }) => events)) if (event.type === 'notice') options.noticed.add(event.text);
   const request = earlier.resumed ? `${params.text}\n${earlier.resumed}` : params.text;
   const brief = readBrief(request, earlier.resumed);
   const followsChanges = runs.some(({ result }) => result?.changedFiles.length);
-  const route = mode === 'plan' ? 'plan' : mode === 'ask' || intent === 'question' ? 'question' : 'task';
+  // A question about a plan must not become the plan.
+  const plans = mode === 'plan' && !(intent === 'question' && hasPlan(earlier));
+  const route = plans ? 'plan' : mode === 'ask' || intent === 'question' ? 'question' : 'task';
   const policy = policyFor({ tools: false }, route, settings);
   const run = new LoggedRun({ ...options, conversationId, request, brief, policy, followsChanges });
 
@@ -101,12 +117,14 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
     recoveryDir: recoveryFolder(root, run.id),
   });
   for (const text of options.warnings) run.emit({ type: 'notice', level: 'warning', text }, ONCE);
+  if (route === 'task')
+    for (const event of carriedFrom(runs, params.text, earlier.resumed !== undefined)) run.emit(event);
   if (intent === 'task' && route === 'task') steering.open(run);
   let exit: Exit;
   try {
     run.signal.throwIfAborted();
     const model = await chooseModel(run, options);
-    const given = { attachments: params.attachments ?? [], earlier };
+    const given = { attachments: params.attachments ?? [], earlier: memory };
     const strategy = route === 'task' ? agent(given, steering, (...parts) => new Attempts(...parts)) : answer(given);
     exit = await (intent === 'chat'
       ? chat({ run, model, toolbox: options.toolbox })
@@ -119,13 +137,15 @@ export async function turn(params: PromptParams, options: TurnOptions): Promise<
   else if (run.recordFailure) exit = exitFor(run.recordFailure);
   const status = statusOf(run, exit, signal.aborted);
 
+  const summary = summarise(run, exit, status);
+  memory.leave(run, summary);
   const { changed, commandChanges } = run.workingSet;
   return run.emit({
     type: 'result',
     status,
     intent,
     changedFiles: [...changed.keys()],
-    summary: summarise(run, exit, status),
+    summary,
     commandChanges: [...commandChanges],
     ms: Date.now() - started,
   }) as Result;

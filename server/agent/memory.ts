@@ -1,0 +1,122 @@
+import type { Seen } from '../../shared/events.ts';
+import { count, fenced, listed, oneLine, paragraphs } from '../../shared/text.ts';
+import { hash } from '../base/hash.ts';
+import type { Run } from '../base/run.ts';
+import { CHARS_PER_TOKEN, estimateTokens } from '../base/tokens.ts';
+import { readable } from '../context/readable.ts';
+import { type Transcript, weigh } from '../context/transcript.ts';
+import type { RecordedRun } from '../history/conversations.ts';
+import type { Earlier } from '../history/recall.ts';
+import { abridged, recount } from '../history/recount.ts';
+import { type Replay, replayOf } from '../history/replay.ts';
+import type { Session } from './session.ts';
+
+/** How long a model server is trusted to keep a prompt cached. It is the default of `keepAlive`. */
+export const CACHED_MS = 30 * 60_000;
+
+export interface Remembered {
+  /** What the first prompt says before the request. */
+  text: string;
+  /** The earlier turns are in the transcript, and the files that they showed count as seen. */
+  continued: boolean;
+}
+
+/**
+ * Brings a conversation to the model. Earlier messages are sent again unchanged where the same system message and
+ * tools precede them, so that the server reads only what is new. Otherwise the turns are recounted as text.
+ */
+export class Memory {
+  readonly openItems: string[];
+  readonly changedFiles: string[];
+  /** @deprecated Use `enter`. */
+  readonly text: string;
+  private entered: { transcript: Transcript; prefix: string; after?: string } | undefined;
+
+  /** `all` includes small talk. `input` is text that came with the request, and whose wording asks for nothing. */
+  constructor(
+    private readonly earlier: Earlier,
+    private readonly all: readonly RecordedRun[],
+    private readonly input = '',
+  ) {
+    this.openItems = earlier.openItems;
+    this.changedFiles = earlier.changedFiles;
+    this.text = recount(earlier.runs, { latest: 4000, older: 1200 }, { origin: earlier.origin, suggestible: true });
+  }
+
+  /** Call before the session's first prompt is put together. */
+  async enter(session: Session): Promise<Remembered> {
+    const { run, window, dialect, transcript, bench } = session;
+    const { runs, origin } = this.earlier;
+    const { cued, writable, shareTokens } = run.policy;
+    const prefix = hash(JSON.stringify([bench.model.info.name, dialect.system, dialect.tools]));
+    const input = this.shownInput(session);
+    const limit = window.limit * CHARS_PER_TOKEN - input.length;
+    const room = { latest: limit * 0.3, older: Math.min(limit * 0.1, (shareTokens / 2) * CHARS_PER_TOKEN) };
+    const tell = (some: readonly RecordedRun[]): string => recount(some, room, { origin, suggestible: cued });
+
+    // A cued model that has to write code would copy its earlier replies.
+    const replay = cued && writable ? undefined : replayOf(runs, prefix);
+    // Messages that the server has to read again are worth only a small part of the window.
+    const most = replay && this.isCached(replay, session) ? Number.POSITIVE_INFINITY : shareTokens / 2;
+    if (!replay || weigh(replay.messages) > Math.min(most, limit / CHARS_PER_TOKEN / 2)) {
+      this.entered = { transcript, prefix };
+      return { text: paragraphs(tell(runs), input), continued: false };
+    }
+
+    const covered = runs.indexOf(replay.run) + 1;
+    transcript.resume(replay.messages, tell(runs.slice(0, covered)));
+    this.entered = { transcript, prefix, after: replay.run.start.runId };
+    const changed = await this.seeAgain(session, replay.seen);
+    const outdated = changed.length > 0 && `Changed since you read it: ${listed(changed)}.`;
+    return { text: paragraphs(endingOf(replay.run), tell(runs.slice(covered)), outdated, input), continued: true };
+  }
+
+  /** Records the messages for the next turn. `summary` stands in for a last reply whose calls were never answered. */
+  leave(run: Run, summary: string): void {
+    const messages = this.entered?.transcript.closed(summary);
+    if (messages && this.entered) {
+      run.emit({ type: 'transcript', prefix: this.entered.prefix, after: this.entered.after, messages });
+    }
+  }
+
+  private shownInput({ run, window }: Session): string {
+    if (!this.input) return '';
+    const room = Math.floor((this.input.length * window.limit) / estimateTokens(this.input) / 2);
+    if (this.input.length > room) {
+      const text = `The input has ${count(this.input.length, 'character')}, and only its beginning and end, about ${room}, fit the window.`;
+      run.emit({ type: 'notice', level: 'warning', text: `${text} Send less, or raise contextTokens.` });
+    }
+    return `The user's input:\n${fenced(abridged(this.input.trimEnd(), room))}`;
+  }
+
+  /** A server keeps one prompt, so a review or a greeting since has pushed it out. The embedded one ends with its process. */
+  private isCached({ run }: Replay, { bench }: Session): boolean {
+    const last = this.all.flatMap(({ events }) => events).findLast((event) => event.type === 'request');
+    if (last?.runId !== run.start.runId || last.purpose !== 'step') return false;
+    const since = bench.model.info.backend === 'embedded' ? performance.timeOrigin : Date.now() - CACHED_MS;
+    return Date.parse(last.time) > since;
+  }
+
+  /** Counts as seen what is still as the model knows it, and gives the paths of the rest. */
+  private async seeAgain({ run, bench: { files } }: Session, seen: readonly Seen[]): Promise<string[]> {
+    const changed = new Set<string>();
+    for (const entry of seen) {
+      // Instructions are compared with the disk whenever they apply.
+      if (entry.kind === 'file' && (await readable(files, entry.path))?.hash !== entry.hash) changed.add(entry.path);
+      else {
+        run.emit({ type: 'seen', ...entry });
+        if (entry.kind === 'file') files.watch(entry.path);
+      }
+    }
+    return [...changed];
+  }
+}
+
+/** The model knows what it said, but not what the evidence made of it. */
+function endingOf(run: RecordedRun): string {
+  const { result } = run;
+  if (!result || result.status === 'answered' || result.status === 'done') return '';
+  if (result.status === 'cancelled') return 'The user stopped that. Do not go on with it unless asked.';
+  const verdict = result.summary.slice(result.summary.lastIndexOf('\n\n') + 1);
+  return `That ended as ${result.status}: ${oneLine(verdict, 400)}`;
+}
