@@ -9,20 +9,30 @@ const DENY: ApprovalAnswer = { decision: 'deny' };
 const DIALOG_DIFF_LINES = 60;
 
 const yesOrNo = (approved: boolean): ApprovalAnswer['decision'] => (approved ? 'allow' : 'deny');
+const absent = (value: unknown): unknown => value ?? undefined;
 const reason = z.string().optional().catch(undefined);
 const Answer = z
   .union([
-    z.object({ decision: ApprovalAnswer.shape.decision, reason }),
+    // Lua and others write nothing as null. A malformed `option` or `rejectedHunks` denies, since dropping it allows more.
+    z.object({
+      decision: ApprovalAnswer.shape.decision,
+      reason,
+      option: z.preprocess(absent, ApprovalAnswer.shape.option),
+      rejectedHunks: z.preprocess(absent, ApprovalAnswer.shape.rejectedHunks),
+    }),
     z.object({ approved: z.boolean(), reason }).transform((a) => ({ decision: yesOrNo(a.approved), reason: a.reason })),
     z.boolean().transform((approved) => ({ decision: yesOrNo(approved) })),
   ])
   .catch(DENY);
 
-const BUTTONS = [
-  { title: 'Approve', decision: 'allow' },
-  { title: 'Always allow', decision: 'always' },
-  { title: 'Deny', decision: 'deny' },
-] as const;
+function buttonsFor({ always, options = [] }: Approval): { title: string; answer: ApprovalAnswer }[] {
+  return [
+    { title: 'Approve', answer: { decision: 'allow' } },
+    ...(always ? [{ title: 'Always allow', answer: { decision: 'always' as const } }] : []),
+    ...options.map(({ id, label }) => ({ title: oneLine(label), answer: { decision: 'always' as const, option: id } })),
+    { title: 'Deny', answer: DENY },
+  ];
+}
 
 /** Puts a question to the user by the richest route that the client has. */
 export class Approvals {
@@ -55,16 +65,17 @@ export class Approvals {
     const rich = await this.attempt('handrail/approve', approval, signal);
     if (rich) return Answer.parse(rich.result);
 
-    const buttons = BUTTONS.filter(({ decision }) => approval.always || decision !== 'always');
+    const buttons = buttonsFor(approval);
+    const always = approval.always && approval.alwaysLabel ? [`"Always allow": ${oneLine(approval.alwaysLabel)}`] : [];
     const dialog = {
       type: approval.danger ? MessageType.Warning : MessageType.Info,
-      message: `Handrail: ${approvalLines(approval, DIALOG_DIFF_LINES).join('\n')}`,
+      message: `Handrail: ${[...approvalLines(approval, DIALOG_DIFF_LINES), ...always].join('\n')}`,
       actions: buttons.map(({ title }) => ({ title })),
     };
     const plain = await this.attempt('window/showMessageRequest', dialog, signal);
     if (plain) {
       const picked = z.object({ title: z.string() }).safeParse(plain.result).data?.title;
-      return { decision: buttons.find(({ title }) => title === picked)?.decision ?? 'deny' };
+      return buttons.find(({ title }) => title === picked)?.answer ?? DENY;
     }
     this.client.show('warning', `${oneLine(approval.title)}? Approve or deny it from the code actions.`);
     return undefined;

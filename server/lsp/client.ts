@@ -12,6 +12,8 @@ export class Client {
   /** The editors whose limits need allowing for. */
   readonly editor: 'helix' | 'neovim' | undefined;
   readonly createsProgress: boolean;
+  /** It takes an edit that names the version it is for. */
+  readonly versionsEdits: boolean;
 
   constructor(
     readonly connection: Connection,
@@ -20,6 +22,7 @@ export class Client {
     this.features = ClientFeatures.safeParse(capabilities.experimental?.handrail).data ?? {};
     this.editor = (['helix', 'neovim'] as const).find((name) => String(clientInfo?.name).toLowerCase() === name);
     this.createsProgress = capabilities.window?.workDoneProgress === true;
+    this.versionsEdits = capabilities.workspace?.workspaceEdit?.documentChanges === true;
   }
 
   /** Sends a request. When `signal` aborts, it is cancelled and rejects without waiting for the client. */

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createMessageConnection } from 'vscode-jsonrpc/node';
+import { createMessageConnection, Message } from 'vscode-jsonrpc/node';
 import { createConnection, ErrorCodes, ResponseError } from 'vscode-languageserver';
 import { messageOf } from '../base/errors.ts';
+import { isRecord } from '../base/json.ts';
 import { Lifetime } from './lifetime.ts';
 import { isMethod } from './requests.ts';
 import { Session } from './session.ts';
@@ -9,6 +10,13 @@ import { stdio } from './stdio.ts';
 
 /** How long a client that may have gone is waited for. */
 const UNANSWERED_MS = 2000;
+
+/** A script may leave out `capabilities`, which the library reads before we are called. */
+function withCapabilities(message: Message): Message {
+  if (!Message.isRequest(message) || message.method !== 'initialize') return message;
+  const given = isRecord(message.params) ? message.params : {};
+  return Object.assign(message, { params: { ...given, capabilities: given.capabilities ?? {} } });
+}
 
 /** Serves one client on standard input and output. Gives the exit code, once every run has been cleaned up. */
 export async function serve(clientProcessId?: number): Promise<number> {
@@ -20,7 +28,15 @@ export async function serve(clientProcessId?: number): Promise<number> {
 
   const lifetime = new Lifetime(clientProcessId);
   const { reader, writer } = stdio();
-  const connection = createConnection((logger) => createMessageConnection(reader, writer, logger), lifetime);
+  const handleMessage = (message: Message, next: (message: Message) => unknown): void => {
+    if (Message.isRequest(message) && lifetime.shutdownReceived) {
+      writer.refuse(message.id, ErrorCodes.InvalidRequest, 'The server has shut down.');
+    } else next(withCapabilities(message));
+  };
+  const connection = createConnection(
+    (logger) => createMessageConnection(reader, writer, logger, { messageStrategy: { handleMessage } }),
+    lifetime,
+  );
   let session: Session | undefined;
 
   connection.onInitialize((params) => {
@@ -32,7 +48,6 @@ export async function serve(clientProcessId?: number): Promise<number> {
   connection.onRequest((method, params, token) => {
     if (!isMethod(method)) throw new ResponseError(ErrorCodes.MethodNotFound, `Unknown method "${method}".`);
     if (!session) throw new ResponseError(ErrorCodes.ServerNotInitialized, 'Send "initialize" first.');
-    if (lifetime.shutdownReceived) throw new ResponseError(ErrorCodes.InvalidRequest, 'The server has shut down.');
     return session.answer(method, params, token);
   });
   connection.onShutdown(() => session?.dispose());

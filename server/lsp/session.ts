@@ -77,6 +77,7 @@ export class Session {
   }
 
   dispose(): Promise<void> {
+    this.surface.dispose();
     return this.service.dispose();
   }
 

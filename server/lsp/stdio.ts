@@ -14,6 +14,11 @@ class Writer extends StreamMessageWriter {
     return written;
   }
 
+  refuse(id: ResponseMessage['id'], code: number, message: string): void {
+    const response: ResponseMessage = { jsonrpc: '2.0', id, error: { code, message } };
+    this.write(response).catch(() => {});
+  }
+
   /** Resolves once all that is ready to be sent has been. */
   async flush(): Promise<void> {
     await nextTurn();
@@ -28,10 +33,6 @@ export function stdio(): { reader: StreamMessageReader; writer: Writer } {
   process.stdin.on('end', () => input.write(`Content-Length: ${EXIT.length}\r\n\r\n${EXIT}`));
   const reader = new StreamMessageReader(input);
   const writer = new Writer(process.stdout);
-  reader.onError((cause) => {
-    const error = { code: ErrorCodes.ParseError, message: `Not a JSON-RPC message: ${cause.message}` };
-    const response: ResponseMessage = { jsonrpc: '2.0', id: null, error };
-    writer.write(response).catch(() => {});
-  });
+  reader.onError(({ message }) => writer.refuse(null, ErrorCodes.ParseError, `Not a JSON-RPC message: ${message}`));
   return { reader, writer };
 }

@@ -31,7 +31,7 @@ export function resultLine(result: Result): string {
 
 /** What the user is asked to approve. A diff longer than `maxDiffLines` is cut, and says so; a command never is. */
 export function approvalLines(approval: Omit<Approval, 'before' | 'after'>, maxDiffLines: number): string[] {
-  const { title, reason, danger, command, cwd, url, diff } = approval;
+  const { title, reason, danger, command, cwd, url, diff, note } = approval;
   const hunks = visible(diff?.slice(Math.max(0, diff.search(/^@@/m))) ?? '').trimEnd();
   const changes = hunks ? hunks.split('\n') : [];
   const more = changes.length - maxDiffLines;
@@ -41,6 +41,7 @@ export function approvalLines(approval: Omit<Approval, 'before' | 'after'>, maxD
     ...(command ? visible(`$ ${command}`).split('\n') : []),
     ...(cwd && cwd !== '.' ? [`in ${visible(cwd)}`] : []),
     ...(url ? [visible(url)] : []),
+    ...(note ? [oneLine(note, 1000)] : []),
     ...changes.slice(0, maxDiffLines),
     ...(more > 0 ? [`… the diff has ${more} more lines`] : []),
   ];

@@ -85,3 +85,21 @@ test('typing while an edit waits for approval is never overwritten', async () =>
   expect(editor.text('calc.js').startsWith(TYPED)).toBe(true);
   expect(p.read('calc.js')).toBe(CALC['calc.js']);
 });
+
+test('an editor without versioned edits gets plain ones, and one that never answers can be stopped', async () => {
+  const p = project(CALC);
+  const sent = [];
+  const editor = await plainEditor(p, await ollama([FIX]), {
+    settings,
+    capabilities: { workspace: { applyEdit: true } },
+    before: (connection) =>
+      connection.onRequest('workspace/applyEdit', ({ edit }) => new Promise(() => sent.push(edit))),
+  });
+  await editor.open('calc.js');
+  const result = editor.prompt(TASK);
+  expect(await until(() => sent[0])).toEqual({
+    changes: { [editor.uri('calc.js')]: [expect.objectContaining({ newText: '+' })] },
+  });
+  await editor.command('cancel');
+  expect(await result).toMatchObject({ status: 'cancelled', changedFiles: [] });
+});

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { plainEditor, until } from '../support/plain-editor.ts';
 import { CALC, FIX, project } from '../support/project.ts';
@@ -142,4 +143,35 @@ test("Fix with Handrail sends another server's diagnostic, and is not offered on
   expect(server.prompt(0)).toContain('suspicious minus');
   await editor.pick(FILE, /stop/);
   expect((await editor.result()).status).toBe('cancelled');
+});
+
+test('a request of any text is written in a buffer, and the conversation opens as a file', async () => {
+  const server = await ollama(['A long answer.']);
+  const shown = [];
+  const editor = await plainEditor(project(CALC), server, {
+    before: (connection) =>
+      connection.onRequest('window/showDocument', ({ uri }) => ({ success: shown.push(uri) > 0 })),
+  });
+  const write = async (text) => {
+    await editor.command('ask', FILE, 2, 2, '');
+    const uri = await until(() => shown.pop());
+    expect(readFileSync(new URL(uri), 'utf8')).toBe('');
+    const textDocument = { uri, languageId: 'markdown', version: 0, text: '' };
+    await editor.connection.sendNotification('textDocument/didOpen', { textDocument });
+    writeFileSync(new URL(uri), text);
+    await editor.connection.sendNotification('textDocument/didClose', { textDocument: { uri } });
+  };
+  await editor.open(FILE);
+  await write('\n');
+  await editor.told(/nothing was sent/);
+  const text = 'Why is "add" 50% slower\non C:\\?';
+  await write(`${text}\n`);
+  await trace(editor, /answered/);
+  expect(server.prompt(0)).toContain(text);
+  expect(server.prompt(0)).toContain('return a - b');
+
+  await editor.pick(FILE, /open the conversation/);
+  expect(readFileSync(new URL(await until(() => shown.pop())), 'utf8')).toMatch(/50% slower.*A long answer\./s);
+  await editor.command('ask');
+  await editor.told(/not a language server for Markdown/);
 });

@@ -51,6 +51,8 @@ test('a prompt is approved, edited, checked and traced, and every request answer
 
   await client.connection.sendRequest('shutdown');
   await expect(client.prompt(TASK)).rejects.toMatchObject({ code: -32600 });
+  const command = client.connection.sendRequest('workspace/executeCommand', { command: 'ask', arguments: [TASK] });
+  await expect(command).rejects.toMatchObject({ code: -32600 });
   await client.connection.sendNotification('exit');
   expect(await client.exited).toBe(0);
 });
@@ -242,4 +244,9 @@ test('the example script fixes a project', async () => {
   expect((await child.stdout.toArray()).join('')).toMatch(/Editing calc\.js.*\ndone: /s);
   expect(await exited).toBe(0);
   expect(p.read('calc.js')).toContain('a + b');
+});
+
+test.each([undefined, null])('a script may send %s for its capabilities', async (capabilities) => {
+  const client = await lsp(project(CALC), await ollama(['It subtracts.']), { initialize: { capabilities } });
+  expect(await client.prompt('What does add do?')).toMatchObject({ status: 'answered', summary: 'It subtracts.' });
 });

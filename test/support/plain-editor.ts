@@ -16,7 +16,10 @@ export async function plainEditor(project, server, { name = 'helix', echo = true
   const progress = [];
   const client = await lsp(project, server, {
     approve: null,
-    capabilities: { window: { workDoneProgress: true }, workspace: { applyEdit: true } },
+    capabilities: {
+      window: { workDoneProgress: true },
+      workspace: { applyEdit: true, workspaceEdit: { documentChanges: true } },
+    },
     initialize: { clientInfo: { name } },
     ...options,
     before(connection) {

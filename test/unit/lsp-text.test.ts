@@ -61,7 +61,7 @@ test('a command takes a request with or without a place', () => {
   expect(read('a.js', '5', '2', 'fix')).toEqual({ text: 'fix', attachments: selection });
   expect(read('../home', 1, 1, 'fix')).toEqual({ text: 'fix', attachments: [] });
   expect(read({ text: 'fix', mode: 'plan' })).toEqual({ text: 'fix', mode: 'plan' });
-  expect(() => read('src/a.js', 1, 1, '')).toThrow(/in quotes/);
+  expect(read('src/a.js', 2, 5, '')).toEqual({ text: '', attachments: selection });
   expect(() => read({ text: 3 })).toThrow(/^text:/);
 });
 

@@ -110,6 +110,8 @@ return {
   root_dir = function(buffer, on_dir)
     on_dir(vim.fs.root(buffer, ROOT_MARKERS) or vim.fn.getcwd())
   end,
+  -- `apply_fresh_edit` needs the version that only this form of edit carries.
+  capabilities = { workspace = { workspaceEdit = { documentChanges = true } } },
   handlers = {
     ['workspace/applyEdit'] = apply_fresh_edit,
     ['window/showMessage'] = show_message,

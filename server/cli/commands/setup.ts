@@ -12,7 +12,7 @@ const HELP = `Usage: handrail setup helix [options]
 Prints your languages.toml with Handrail added beside each language's servers.
 
   --write           merge it into the file, after making a backup
-  --languages LIST  only these, separated by commas; by default, ${DEFAULT_SERVERS.size} common ones and those in your file
+  --languages LIST  only these and Markdown, separated by commas; by default, ${DEFAULT_SERVERS.size} common ones and those in your file
   --config          with --write, also set up config.toml: the trace on screen, and F2 to prompt
   --auto-save       with --write, also turn on auto-save, so that a check never waits for :w
 `;
@@ -33,7 +33,8 @@ function launcher(): string[] {
 /** Each language with the servers it has now. One whose servers cannot be learnt is left alone. */
 async function currentServers(text: string, only: string | undefined): Promise<Map<string, readonly string[]>> {
   const own = configuredLanguages(text);
-  const names = only?.match(/[^\s,]+/g) ?? [...new Set([...own.keys(), ...DEFAULT_SERVERS.keys()])];
+  // A request is written in a Markdown buffer.
+  const names = [...new Set([...(only?.match(/[^\s,]+/g) ?? [...own.keys(), ...DEFAULT_SERVERS.keys()]), 'markdown'])];
   const installed = await Promise.all(names.map((name) => (own.get(name) ? [] : installedServers(name))));
   const servers = new Map<string, readonly string[]>();
   for (const [index, name] of names.entries()) {

@@ -16,7 +16,7 @@ const KEY = 'language-servers';
 
 type Setting = readonly [table: string, key: string, literal: string];
 
-/** For `config.toml`: the trace in the status line and under the code, and a key that starts a prompt. */
+/** For `config.toml`: the trace in the status line and under the code, and a key that opens a message to write. */
 export const DISPLAY: readonly Setting[] = [
   ['editor.lsp', 'display-progress-messages', 'true'],
   ['editor.inline-diagnostics', 'cursor-line', '"info"'],
@@ -24,7 +24,7 @@ export const DISPLAY: readonly Setting[] = [
   [
     'keys.normal',
     'F2',
-    `'@:lsp-workspace-command ask "%{buffer_name}" %{selection_line_start} %{selection_line_end} ""<left>'`,
+    `':lsp-workspace-command ask "%{buffer_name}" %{selection_line_start} %{selection_line_end} ""'`,
   ],
 ];
 

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, normalize, resolve, sep } from 'node:path';
 import { type Attachment, PromptParams } from '../../../shared/methods.ts';
-import { UsageError } from '../../base/errors.ts';
 import { realPath, rootOf } from '../paths.ts';
 import { validated } from '../requests.ts';
 
@@ -31,7 +30,7 @@ export function words(args: readonly unknown[]): string {
     .trim();
 }
 
-/** Reads `[FILE [FIRST [LAST]]] TEXT…`, or the parameters of `handrail/prompt`. */
+/** Reads `[FILE [FIRST [LAST]]] TEXT…`, or the parameters of `handrail/prompt`. The text may be empty. */
 export function promptFrom(args: readonly unknown[], surroundings: Surroundings): PromptParams {
   const [first, ...rest] = args;
   if (typeof first === 'object' && first !== null) return validated(PromptParams, first);
@@ -41,7 +40,6 @@ export function promptFrom(args: readonly unknown[], surroundings: Surroundings)
   const located = path !== undefined || (args.length === 4 && isLine(rest[0]) && isLine(rest[1]));
   const lineCount = located && isLine(rest[0]) ? (isLine(rest[1]) ? 2 : 1) : 0;
   const text = words(located ? rest.slice(lineCount) : args);
-  if (!text) throw new UsageError('Give the request in quotes, as in: ask "fix the failing test".');
   if (path === undefined) return located ? { text, attachments: [] } : { text };
   const lines = rest.slice(0, lineCount).map(Number);
   const attachment: Attachment =

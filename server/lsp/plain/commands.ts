@@ -4,8 +4,10 @@ import type { PromptParams } from '../../../shared/methods.ts';
 import { Mode } from '../../../shared/settings.ts';
 import { listed, oneLine } from '../../../shared/text.ts';
 import { UsageError } from '../../base/errors.ts';
+import { isRecord } from '../../base/json.ts';
 import { promptFrom, words } from './arguments.ts';
 import type { Chat } from './chat.ts';
+import type { Pages } from './pages.ts';
 import type { Parts } from './parts.ts';
 import type { TraceView } from './view.ts';
 
@@ -24,7 +26,7 @@ export class Commands {
   choices: Command[] = [];
 
   readonly table = new Map<string, Handler>([
-    ['ask', (args) => this.ask(args)],
+    ['ask', (args) => this.send(this.prompt(args), true)],
     ['approve', (args) => this.decide('allow', args)],
     ['always', (args) => this.decide('always', args)],
     ['deny', (args) => this.decide('deny', args)],
@@ -34,6 +36,7 @@ export class Commands {
     ['mode', (args) => this.mode(words(args))],
     ['consult', (args) => this.consult(args)],
     ['resume', (args) => this.resume(words(args))],
+    ['conversation', () => this.openConversation()],
     ['new', () => this.startAfresh()],
     ['trace', () => (this.view.shown ? void this.view.moveTo() : 'There is no run to show.')],
     ['dismiss', () => (this.parts.service.busy ? 'A run is in progress.' : void this.view.clear())],
@@ -44,19 +47,27 @@ export class Commands {
     private readonly parts: Parts,
     private readonly view: TraceView,
     private readonly chat: Chat,
+    private readonly pages: Pages,
   ) {}
 
   private prompt(args: Args): PromptParams {
     return promptFrom(args, { roots: this.parts.service.roots, openFiles: this.parts.documents.openFiles() });
   }
 
-  private async send(prompt: PromptParams): Promise<undefined> {
-    await this.chat.send(prompt);
+  /** With no text, the user writes it in a buffer first. */
+  private async send(prompt: PromptParams, steers = false): Promise<undefined> {
+    if (!prompt.text) await this.pages.compose((text) => this.send({ ...prompt, text }, steers));
+    else if (!(steers && this.chat.steer(prompt))) await this.chat.send(prompt);
   }
 
-  private async ask(args: Args): Promise<undefined> {
-    const prompt = this.prompt(args);
-    if (!this.chat.steer(prompt)) await this.send(prompt);
+  private async openConversation(): Promise<string | undefined> {
+    const root = this.chat.root();
+    const conversationId = this.chat.conversations.get(root);
+    if (!conversationId) return 'There is no conversation to open. "resume" takes up an earlier one.';
+    const file = await this.pages.read(
+      (await this.parts.service.exportConversation({ root, conversationId })).markdown,
+    );
+    return file && `The conversation is in ${file}`;
   }
 
   private consult([model, ...rest]: Args): Promise<undefined> {
@@ -69,11 +80,17 @@ export class Commands {
   /** A code action passes `{id}`, so that a menu left open cannot answer a later question. */
   private decide(decision: ApprovalAnswer['decision'], args: Args): string | undefined {
     const { pending } = this.parts.approvals;
-    const id = (args[0] as { id?: unknown } | null | undefined)?.id;
+    const { id, option: picked } = isRecord(args[0]) ? args[0] : {};
     if (!pending) return 'Nothing is waiting for approval.';
     if (id !== undefined && id !== pending.approval.id) return 'That question is over; another one is waiting.';
-    if (decision === 'always' && !pending.approval.always) return 'This one can only be approved once.';
-    pending.answer({ decision, reason: words(args) || undefined });
+    if (decision !== 'always') pending.answer({ decision, reason: words(args) || undefined });
+    else {
+      const wanted = picked ?? words(args);
+      const option = pending.approval.options?.find((offered) => offered.id === wanted)?.id;
+      if (wanted && !option) return `"${oneLine(String(wanted))}" is not on offer for this one.`;
+      if (!option && !pending.approval.always) return 'This one can only be approved once.';
+      pending.answer({ decision, option });
+    }
     return { allow: 'Approved.', always: 'Approved, and not asked again.', deny: 'Denied.' }[decision];
   }
 

@@ -11,15 +11,22 @@ import { messageOf, UsageError } from '../../base/errors.ts';
 import { responseError } from '../requests.ts';
 import { Chat } from './chat.ts';
 import { Commands, FIX_COMMAND } from './commands.ts';
+import { Pages } from './pages.ts';
 import type { Parts } from './parts.ts';
 import { commentActions, fixActions } from './prompt-actions.ts';
 import { TraceView } from './view.ts';
+
+type Row = [offered: unknown, title: string, command: string, option?: string];
+
+/** A label, as it reads after "Handrail:". */
+const choice = (label: string): string => oneLine(label, 100).replace(/^./, (first) => first.toLowerCase());
 
 /** The whole agent in standard LSP messages. A client that renders the trace itself gets only the prompt actions. */
 export class PlainSurface {
   private readonly rich: boolean;
   private readonly view: TraceView;
   private readonly chat: Chat;
+  private readonly pages: Pages;
   private readonly commands: Commands;
 
   constructor(private readonly parts: Parts) {
@@ -27,7 +34,8 @@ export class PlainSurface {
     this.rich = client.features.trace === true;
     this.view = new TraceView(client, documents);
     this.chat = new Chat(parts, this.view);
-    this.commands = new Commands(parts, this.view, this.chat);
+    this.pages = new Pages(parts);
+    this.commands = new Commands(parts, this.view, this.chat, this.pages);
     client.connection.onCodeAction((params) => this.codeActions(params));
     client.connection.onExecuteCommand((params) => this.execute(params));
     client.connection.onHover((params) => this.view.hover(params));
@@ -44,6 +52,10 @@ export class PlainSurface {
       hoverProvider: !this.rich,
       executeCommandProvider: { commands: this.rich ? [FIX_COMMAND] : [...this.commands.table.keys()] },
     };
+  }
+
+  dispose(): void {
+    this.pages.dispose();
   }
 
   /** Answers at once and works in the background, because Helix gives up on a request after 20 seconds. */
@@ -90,21 +102,23 @@ export class PlainSurface {
     const { service, approvals } = this.parts;
     const approval = approvals.pending?.approval;
     const what = approval && oneLine(approval.title, 60);
-    const rows: [offered: unknown, title: string, command: string][] = [
+    const rows: Row[] = [
       [this.view.shown || service.busy || this.chat.undoable.size > 0, 'show the trace here', 'trace'],
       [approval, `approve: ${what}`, 'approve'],
-      [approval?.always, `always allow: ${what}`, 'always'],
+      [approval?.always, approval?.alwaysLabel ? choice(approval.alwaysLabel) : `always allow: ${what}`, 'always'],
+      ...(approval?.options ?? []).map(({ id, label }): Row => [true, choice(label), 'always', id]),
       [approval, `deny: ${what}`, 'deny'],
       [service.busy, 'stop (cancel the run)', 'cancel'],
       [!service.busy && (this.view.shown || this.commands.choices.length > 0), 'dismiss', 'dismiss'],
+      [!service.busy && this.view.shown, 'open the conversation', 'conversation'],
       [!service.busy && this.chat.undoable.size > 0, 'undo the last run', 'undo'],
     ];
     const controls = rows
       .filter(([offered]) => offered)
-      .map(([, title, command]) => ({
+      .map(([, title, command, option]) => ({
         title: `Handrail: ${title}`,
         command,
-        arguments: approval ? [{ id: approval.id }] : [],
+        arguments: approval ? [{ id: approval.id, option }] : [],
       }));
     return [...this.commands.choices, ...controls];
   }

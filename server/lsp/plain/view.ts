@@ -110,8 +110,10 @@ export class TraceView {
 
   private render(): TraceView['published'] {
     if (!this.trace) return undefined;
-    const places = [this.anchor, this.cursor, ...this.documents.openFiles().map((file) => ({ file, line: 0 }))];
-    this.anchor = places.find((place) => place && this.documents.uri(place.file));
+    // This runs on every keystroke, so it must not go through all open files.
+    const known = [this.anchor, this.cursor].find((place) => place && this.documents.uri(place.file));
+    const file = known?.file ?? this.documents.firstOpenFile();
+    this.anchor = known ?? (file === undefined ? undefined : { file, line: 0 });
     const uri = this.anchor && this.documents.uri(this.anchor.file);
     if (!this.anchor || !uri) return undefined;
     const lines = this.documents.buffer(this.anchor.file)?.text.split(/\r?\n/, this.anchor.line + 1) ?? [];
