@@ -9,6 +9,7 @@ export const PROTOCOL_VERSION = 1;
 
 const conversationId = z.string().regex(/^[\w-]{1,100}$/, 'must be 1 to 100 letters, digits, "-" or "_"');
 const text = z.string().regex(/\S/, 'must not be empty');
+const workDoneToken = z.union([z.string(), z.int()]).optional();
 
 export const Attachment = z.object({
   kind: z.enum(['file', 'selection', 'diagnostic']).default('file'),
@@ -24,7 +25,7 @@ export const PromptParams = z.object({
   conversationId: conversationId.optional().describe('Goes on with that conversation; an unknown id starts it.'),
   mode: Mode.optional(),
   attachments: z.array(Attachment).optional(),
-  workDoneToken: z.union([z.string(), z.int()]).optional(),
+  workDoneToken,
   model: z.string().min(1).optional().describe('For this turn only.'),
   intent: Intent.optional().describe("Overrides the classifier's route."),
   root,
@@ -82,7 +83,7 @@ export const Requests = {
     result: z.object({ accepted: z.boolean() }),
   },
   'handrail/cancel': {
-    about: 'Stops the running turn and those that wait.',
+    about: 'Stops the running turn and those that wait or, when there is none, any download.',
     params: z.object({}),
     result: z.object({ cancelled: z.boolean() }),
   },
@@ -104,6 +105,21 @@ export const Requests = {
       current: z.string().optional(),
       suggested: z.string().optional().describe('A model that suits this machine; absent if none can be downloaded.'),
     }),
+  },
+  'handrail/pullModel': {
+    about: 'Downloads a model, and reports through `$/progress`. `$/cancelRequest` stops it; another try resumes.',
+    params: z.object({
+      root,
+      model: z.string().min(1).optional().describe('By default the one in the settings, or else the suggested one.'),
+      workDoneToken,
+    }),
+    result: z.object({ name: z.string() }),
+  },
+  'handrail/files': {
+    about:
+      "Gives the project's files that best match a query, to complete `@file`. A prompt attaches each `@file` in it.",
+    params: z.object({ root, query: z.string() }),
+    result: z.object({ paths: z.array(z.string()) }),
   },
   'handrail/conversations': {
     about: 'Lists a page of conversations, newest first.',

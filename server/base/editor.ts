@@ -20,6 +20,8 @@ export interface Editor {
   readonly reloads: boolean;
   openFiles(): string[];
   buffer(file: string): Buffer | undefined;
+  /** For an editor that has to be asked: brings `buffer(file)` up to date. */
+  refresh?(file: string): Promise<void>;
   /**
    * Replaces the buffer's text. False when it is no longer at `version`, or the editor declined.
    * When `signal` aborts, the editor has a moment more to answer, and then the result is false.

@@ -10,23 +10,27 @@ type Handlers = {
   [M in Method]: (params: ParamsOf<M>, token: CancellationToken) => ResultOf<M> | Promise<ResultOf<M>>;
 };
 
+function stoppedBy(token: CancellationToken): AbortController {
+  const stop = new AbortController();
+  if (token.isCancellationRequested) stop.abort();
+  token.onCancellationRequested(() => stop.abort());
+  return stop;
+}
+
 export function handlers(service: Service, turns: Turns): Handlers {
   return {
     'handrail/classify': ({ text }) => classify(text),
-    'handrail/prompt': (params, token) => {
-      const stop = new AbortController();
-      if (token.isCancellationRequested) stop.abort();
-      token.onCancellationRequested(() => stop.abort());
-      return turns.run(params, stop);
-    },
-    'handrail/steer': ({ text }) => ({ accepted: service.steer(text) }),
-    'handrail/cancel': () => ({ cancelled: service.cancel() }),
+    'handrail/prompt': (params, token) => turns.run(params, stoppedBy(token)),
+    'handrail/steer': (params) => ({ accepted: service.steer(params) }),
+    'handrail/cancel': () => ({ cancelled: turns.cancelAll() }),
     'handrail/warm': (params) => {
       service.warm(params);
       return null;
     },
     'handrail/settings': ({ root }) => service.settings(root),
     'handrail/models': (params) => service.models(params),
+    'handrail/pullModel': (params, token) => turns.pull(params, stoppedBy(token)),
+    'handrail/files': (params) => service.files(params),
     'handrail/conversations': (params) => service.conversations(params),
     'handrail/conversation': (params) => service.conversation(params),
     'handrail/exportConversation': (params) => service.exportConversation(params),
@@ -51,6 +55,7 @@ export function validated<T>(schema: z.ZodType<T>, given: unknown): T {
 }
 
 export function responseError(error: unknown): ResponseError {
+  if (error instanceof ResponseError) return error;
   const code = error instanceof UsageError ? ErrorCodes.InvalidParams : LSPErrorCodes.RequestFailed;
   return new ResponseError(code, messageOf(error));
 }

@@ -1,6 +1,6 @@
-import type { ProgressToken } from 'vscode-languageserver';
+import { LSPErrorCodes, type ProgressToken, ResponseError } from 'vscode-languageserver';
 import { type Event, type Result, UNSENT } from '../../shared/events.ts';
-import { EVENT_METHOD, type PromptParams } from '../../shared/methods.ts';
+import { EVENT_METHOD, type ParamsOf, type PromptParams } from '../../shared/methods.ts';
 import { oneLine } from '../../shared/text.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Service } from '../service/service.ts';
@@ -9,7 +9,7 @@ import type { Client } from './client.ts';
 import { Progress } from './progress.ts';
 import { statusLine } from './wording.ts';
 
-/** Runs prompts, and carries each one's events, progress and questions to the client. */
+/** Runs prompts and downloads, and carries each one's events, progress and questions to the client. */
 export class Turns {
   /** Hears every event that the client is sent. */
   onEvent: (event: Event) => void = () => {};
@@ -22,16 +22,52 @@ export class Turns {
     private readonly approvals: Approvals,
   ) {}
 
-  async run(params: PromptParams, stop = new AbortController()): Promise<Result> {
-    const given = params.workDoneToken;
-    const progress = new Progress(this.client, given ?? this.newToken(), given !== undefined);
-    this.running.set(progress, stop);
-    try {
-      return await this.service.prompt(params, {
+  run(params: PromptParams, stop = new AbortController()): Promise<Result> {
+    return this.watched(params.workDoneToken, stop, (progress) =>
+      this.service.prompt(params, {
         signal: stop.signal,
         onEvent: (event) => this.relay(event, progress),
         ask: (approval, signal) => this.approvals.ask(approval, signal),
-      });
+      }),
+    );
+  }
+
+  pull(params: ParamsOf<'handrail/pullModel'>, stop = new AbortController()): Promise<{ name: string }> {
+    return this.watched(params.workDoneToken, stop, async (progress) => {
+      try {
+        const pulled = await this.service.pullModel(params, {
+          signal: stop.signal,
+          onActivity: ({ text, percent }) => progress.report(oneLine(text), percent),
+        });
+        progress.report(`${oneLine(pulled.name)} is ready`);
+        return pulled;
+      } catch (error) {
+        if (!stop.signal.aborted) throw error;
+        throw new ResponseError(LSPErrorCodes.RequestCancelled, 'The download was stopped. Another try resumes it.');
+      }
+    });
+  }
+
+  /** Stops the turns or, when there is none, the downloads. False when nothing was running. */
+  cancelAll(): boolean {
+    if (this.service.cancel()) return true;
+    for (const stop of this.running.values()) stop.abort();
+    return this.running.size > 0;
+  }
+
+  cancel(token: ProgressToken): void {
+    for (const [progress, stop] of this.running) if (progress.token === token) stop.abort();
+  }
+
+  private async watched<T>(
+    given: ProgressToken | undefined,
+    stop: AbortController,
+    work: (progress: Progress) => Promise<T>,
+  ): Promise<T> {
+    const progress = new Progress(this.client, given ?? this.newToken(), given !== undefined);
+    this.running.set(progress, stop);
+    try {
+      return await work(progress);
     } catch (error) {
       progress.report(oneLine(messageOf(error)));
       throw error;
@@ -39,10 +75,6 @@ export class Turns {
       this.running.delete(progress);
       progress.end();
     }
-  }
-
-  cancel(token: ProgressToken): void {
-    for (const [progress, stop] of this.running) if (progress.token === token) stop.abort();
   }
 
   private newToken(): string {

@@ -56,7 +56,10 @@ test('a rich client saves when asked, also a file opened through a link, and get
   const file = '../link/calc.js';
   const editor = await plainEditor(p, await ollama([FIX]), {
     settings,
-    capabilities: { experimental: { handrail: { trace: true, save: true, reloads: true } } },
+    capabilities: {
+      workspace: { workspaceEdit: { documentChanges: true } },
+      experimental: { handrail: { trace: true, save: true, reloads: true } },
+    },
     before: (connection) =>
       connection.onRequest('handrail/save', ({ uri }) => {
         p.write(file, editor.text(file));

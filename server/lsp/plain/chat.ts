@@ -32,9 +32,12 @@ export class Chat {
   }
 
   /** Adds to the running turn, if there is one that takes it. */
-  steer({ text, attachments = [] }: PromptParams): boolean {
-    const places = attachments.map(({ path, startLine }) => (startLine ? `${path}:${startLine}` : path));
-    const accepted = this.parts.service.steer(places.length > 0 ? `${text} (${places.join(', ')})` : text);
+  steer(prompt: PromptParams): boolean {
+    const { text, attachments } = prompt;
+    const root = this.rootFor(prompt);
+    const conversationId = prompt.conversationId ?? this.conversations.get(root);
+    const accepted =
+      conversationId !== undefined && this.parts.service.steer({ text, attachments, root, conversationId });
     if (accepted) this.parts.client.show('info', 'Added to the running request.');
     return accepted;
   }
@@ -46,7 +49,7 @@ export class Chat {
     const attachments =
       prompt.attachments ?? (current && documents.uri(current) ? [{ kind: 'file' as const, path: current }] : []);
     const file = attachments[0] && realPath(attachments[0].path);
-    const root = prompt.root === undefined ? this.root(file) : service.root(prompt.root);
+    const root = this.rootFor(prompt);
     const conversationId = prompt.conversationId ?? this.conversations.get(root) ?? newId();
     this.conversations.set(root, conversationId);
 
@@ -66,5 +69,11 @@ export class Chat {
     });
     const good = ['answered', 'done', 'cancelled'].includes(result.status);
     client.show(good ? 'info' : result.status === 'failed' ? 'error' : 'warning', resultLine(result));
+  }
+
+  private rootFor({ root, attachments }: PromptParams): string {
+    return root === undefined
+      ? this.root(attachments?.[0] && realPath(attachments[0].path))
+      : this.parts.service.root(root);
   }
 }

@@ -30,9 +30,10 @@ export class Commands {
     ['approve', (args) => this.decide('allow', args)],
     ['always', (args) => this.decide('always', args)],
     ['deny', (args) => this.decide('deny', args)],
-    ['cancel', () => (this.parts.service.cancel() ? undefined : 'Nothing is running.')],
+    ['cancel', () => (this.parts.turns.cancelAll() ? undefined : 'Nothing is running.')],
     ['undo', (args) => this.undo(words(args))],
     ['model', (args) => this.model(words(args))],
+    ['pull', (args) => this.pull(words(args))],
     ['mode', (args) => this.mode(words(args))],
     ['consult', (args) => this.consult(args)],
     ['resume', (args) => this.resume(words(args))],
@@ -108,13 +109,18 @@ export class Commands {
       return `The model is now ${oneLine(name)}.`;
     }
     const { models, current } = await this.parts.service.models({ root: this.chat.root() });
-    if (models.length === 0) return 'No model is installed. Run: handrail models';
+    if (models.length === 0) return 'No model is installed. The command "pull" downloads one that suits this machine.';
     const names = models.map((model) => model.name);
     this.offer(
       'model',
       models.map((model) => [`use ${model.name}${model.remote ? ' (remote)' : ''}`, model.name]),
     );
     return `The model is ${this.chat.model ?? current ?? 'not chosen'}. Pick one in the code actions: ${listed(names)}.`;
+  }
+
+  private async pull(model: string): Promise<string> {
+    const { name } = await this.parts.turns.pull({ root: this.chat.root(), model: model || undefined });
+    return this.model(name);
   }
 
   private mode(name: string): string {
