@@ -1,31 +1,36 @@
+import { oneLine } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
-import { childEnvironment } from '../base/shell.ts';
 import { parseScript } from '../code/shell/parse.ts';
 import type { Script } from '../code/shell/script.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
 import type { Files } from '../workspace/files.ts';
 import { type Change, watchChanges } from './changes.ts';
-import { Downloads } from './downloads.ts';
-import { type Job, settles } from './job.ts';
+import { type Ending, type Environment, Jobs, type Permitted } from './jobs.ts';
 import type { Launcher } from './launcher.ts';
-import { approveCommand, isPreapproved } from './policy/gate.ts';
+import { Permits } from './policy/permits.ts';
 import { isReadOnly } from './policy/read-only.ts';
-import { type Prepared, prepare } from './prepare.ts';
+import { prepare } from './prepare.ts';
 import { type Launched, Processes } from './processes.ts';
 import { remedyFor } from './remedies.ts';
+import { openSandbox } from './sandbox/open.ts';
+import { type Trial, type TrialOptions, Trials } from './trials.ts';
 import { Documents } from './web/documents.ts';
 
+export type { Ending, Trial, TrialOptions };
+
 /** A command that may start. */
-export interface Cleared extends Prepared {
+export interface Cleared extends Permitted {
   script: Script;
   readOnly: boolean;
 }
 
-export interface Ending {
-  exitCode: number | null;
-  output: string;
-  /** Why it was killed, if it was. */
-  killed?: string;
+interface Request {
+  command: string;
+  args?: string[];
+  cwd?: string;
+  env?: Environment;
+  /** The check that the command narrows. Where that needs no question, neither does this. */
+  of?: string;
 }
 
 /** Every process of one run starts here, behind the same rules. */
@@ -34,84 +39,114 @@ export class Commands {
   readonly documents: Documents;
   /** Awaited before a process that could change a file starts. */
   beforeChanges: (background: boolean) => Promise<void> = async () => {};
-  private readonly downloads: Downloads;
-  private readonly jobs = new Set<Job>();
+  private readonly jobs: Jobs;
+  private readonly permits: Permits;
+  private readonly trials: Trials;
+  /** These ran as the check, whose output nobody needs once it has passed. */
+  private readonly checks = new Set<string>();
 
   constructor(
     private readonly run: Run,
     private readonly files: Files,
-    private readonly launcher: Launcher,
+    launcher: Launcher,
+    sandbox: typeof openSandbox = openSandbox,
   ) {
+    this.jobs = new Jobs(run, launcher);
+    this.permits = new Permits(run, sandbox);
+    this.trials = new Trials(run, files, this.permits, this.jobs, () => this.beforeChanges(false));
     this.processes = new Processes(run, (command) => this.startInBackground(command));
     this.documents = new Documents(run);
-    this.downloads = new Downloads(run);
   }
 
-  preapproved(command: string): Promise<boolean> {
-    return isPreapproved(this.run, command);
+  /** Throws a `Failure` if the settings demand a sandbox and there is none, before the model has spent any time. */
+  async ready(): Promise<void> {
+    if (this.run.settings.trusted) await this.permits.usual();
+  }
+
+  /** Whether the check would run with nobody being asked. */
+  async preapproved(command: string, cwd?: string): Promise<boolean> {
+    if (!this.run.settings.trusted) return false;
+    return (await this.permits.standing(await prepare(this.run, { command, cwd }, command.trim()))) !== undefined;
+  }
+
+  /** Whether the check is approved beforehand, or has been in this run. */
+  async approved(command: string, cwd?: string): Promise<boolean> {
+    if (!this.run.settings.trusted) return false;
+    return (await this.permits.earlier(await prepare(this.run, { command, cwd }, command.trim()))) !== undefined;
   }
 
   /** Repairs a command, unless it is `verbatim`, and has it approved. Throws a `Refusal` or a `Denial`. */
-  async clear(given: { command: string; args?: string[]; cwd?: string }, verbatim?: string): Promise<Cleared> {
+  async clear(given: Request, verbatim?: string): Promise<Cleared> {
     const prepared = await prepare(this.run, given, verbatim);
     const script = await parseScript(prepared.command);
     const readOnly = isReadOnly(script);
-    this.downloads.refuseRepeat(script);
-    await this.approve(prepared);
+    const permit = await this.permits.require(prepared, { of: given.of });
+    await this.files.saved();
     if (!readOnly) await this.beforeChanges(false);
-    return { ...prepared, script, readOnly };
+    return { ...prepared, ...permit, env: given.env, script, readOnly };
   }
 
   /** Runs a command to its end, or for `seconds`. `by` says whose work its changes are. */
   async complete(cleared: Cleared, by: 'command' | 'check', seconds: number): Promise<Ending & { changes: Change[] }> {
-    const reportChanges = cleared.readOnly ? undefined : await watchChanges(this.run, by);
-    const ending = await this.finish(this.start(cleared), seconds);
-    const changes = (await reportChanges?.()) ?? [];
-    this.run.signal.throwIfAborted();
-    return { ...ending, changes };
+    const { run } = this;
+    if (by === 'check') this.checks.add(cleared.command);
+    const reportChanges = cleared.readOnly ? undefined : await watchChanges(run, by);
+    let ending: Ending;
+    let changes: Change[];
+    try {
+      ending = await this.jobs.finish(cleared, seconds);
+    } finally {
+      changes = (await reportChanges?.()) ?? [];
+    }
+    run.signal.throwIfAborted();
+    if (!ending.hindered) return { ...ending, changes };
+
+    const text = `${oneLine(cleared.command, 60)} failed in the sandbox: ${ending.hindered}.`;
+    run.emit({ type: 'notice', level: 'warning', text });
+    if (!(await this.permits.mayLeave(cleared, ending.hindered))) return { ...ending, changes };
+    const outside = await this.complete({ ...cleared, sandbox: undefined }, by, seconds);
+    const byPath = new Map([...outside.changes, ...changes].map((change) => [change.path, change]));
+    return { ...outside, changes: [...byPath.values()] };
+  }
+
+  /** Whether `check` may be run on texts that the user has not seen. `what` names them, should that take a question. */
+  mayTry(check: string, cwd: string, what: string): Promise<boolean> {
+    return this.trials.mayTry(check, cwd, what);
+  }
+
+  /** A silent run of the check or of a part of it. One with `files` needs `mayTry` first. */
+  trial(command: string, options: TrialOptions): Promise<Trial> {
+    return this.trials.trial(command, options);
+  }
+
+  /** For a check that does not work on mounted files: later trials use the real ones. Call `mayTry` again. */
+  tryInPlace(): void {
+    this.trials.inPlace = true;
   }
 
   /** What the model could do next. `clipped` says that it will not read all of the output. */
-  async advice({ cwd, script }: Cleared, ending: Ending, clipped: boolean): Promise<string | undefined> {
+  async advice({ command, cwd }: Cleared, ending: Ending, clipped: boolean): Promise<string | undefined> {
     const { run } = this;
-    if (ending.exitCode === 0) return this.downloads.note(script, cwd.absolute, clipped);
+    if (ending.hindered) return `The sandbox stopped it: ${ending.hindered}. Do without it, or tell the user.`;
     if (ending.killed?.startsWith('timed out'))
       return 'It never ended. Look for an endless loop or a watch mode; start a server with the process tool.';
     if (!run.policy.commandRepair) return undefined;
-    return remedyFor(ending.output, cwd.absolute, () => listFiles(run.root, run.signal));
+    if (ending.exitCode !== 0) return remedyFor(ending.output, cwd.absolute, () => listFiles(run.root, run.signal));
+    return clipped && !this.checks.has(command) ? 'For the cut lines, add | grep or save it to a file.' : undefined;
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([...this.jobs].map((job) => job.end()));
-  }
-
-  private async approve({ command, cwd }: Prepared): Promise<void> {
-    await approveCommand(this.run, command, cwd);
-    await this.files.saved();
-  }
-
-  private start({ command, cwd }: Prepared): Job {
-    this.run.signal.throwIfAborted();
-    const job = this.launcher.start(command, { cwd: cwd.absolute, env: childEnvironment(this.run) });
-    this.jobs.add(job);
-    return job;
+    await this.jobs.dispose();
+    await this.permits.dispose();
   }
 
   private async startInBackground(command: string): Promise<Launched> {
     const prepared = await prepare(this.run, { command });
-    await this.approve(prepared);
+    const permit = await this.permits.require(prepared, { background: true });
+    await this.files.saved();
     await this.beforeChanges(true);
+    const listening = await permit.sandbox?.shareNetwork?.();
     const reportChanges = await watchChanges(this.run, 'command');
-    return { job: this.start(prepared), reportChanges };
-  }
-
-  private async finish(job: Job, seconds: number): Promise<Ending> {
-    const exited = await settles(job.exited, seconds * 1000, this.run.signal);
-    await job.end();
-    this.jobs.delete(job);
-    // A program that exits 0 when it is told to stop has still not finished.
-    const exitCode = exited ? job.exitCode : null;
-    const killed = exited ? 'killed by a signal' : `timed out after ${seconds} s`;
-    return { exitCode, output: job.output.text(), killed: exitCode === null ? killed : undefined };
+    return { job: this.jobs.start({ ...prepared, ...permit }), reportChanges, listening };
   }
 }

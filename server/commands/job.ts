@@ -29,7 +29,7 @@ function ended(source: ChildProcess | Readable): Promise<void> {
 }
 
 /** Arranges for the tree under `child` to end with the server, and returns a way to end it sooner. */
-function guardTree(child: ChildProcess, id: string): () => Promise<void> {
+export function guardTree(child: { pid?: number; exitCode: number | null }, id: string): () => Promise<void> {
   if (child.pid === undefined) return async () => {};
   const pid = String(child.pid);
   if (WINDOWS) {
@@ -65,9 +65,18 @@ export function settles(promise: Promise<unknown>, ms: number, signal?: AbortSig
   });
 }
 
+interface JobOptions {
+  /** Characters kept from each end of the output. */
+  kept?: number;
+  /** A program and its arguments, which starts the shell. */
+  wrapper?: readonly string[];
+  /** Called once the whole tree has ended. What it returns is added to the output. */
+  afterwards?(): string | undefined;
+}
+
 /** One shell command with all that it starts. It has no input and no terminal. */
 export class Job {
-  readonly output = new Capture();
+  readonly output: Capture;
   /** The shell has exited; what it started in the background may live on. */
   readonly exited: Promise<void>;
   /** The shell has exited, and nothing holds its output open any more. */
@@ -78,12 +87,19 @@ export class Job {
   private ending: Promise<void> | undefined;
   private startError: Error | undefined;
 
-  constructor(command: string, cwd: string, env: NodeJS.ProcessEnv) {
+  constructor(
+    command: string,
+    cwd: string,
+    env: NodeJS.ProcessEnv,
+    private readonly options: JobOptions = {},
+  ) {
+    this.output = new Capture(options.kept);
     const id = randomBytes(8).toString('hex');
     // One stream for both keeps the lines in the order they were written.
     const args = WINDOWS ? ['/d', '/s', '/c', `"${command}"`] : ['-c', `exec 2>&1; ${command}`];
+    const [program = '', ...rest] = [...(options.wrapper ?? []), shell(), ...args];
     const pipe = openPipe(id);
-    this.child = spawn(shell(), args, {
+    this.child = spawn(program, rest, {
       cwd,
       env: { ...env, PWD: cwd, [`HANDRAIL_JOB_${id}`]: '1' },
       stdio: ['ignore', pipe?.writer ?? 'pipe', pipe?.writer ?? 'pipe'],
@@ -118,6 +134,7 @@ export class Job {
     this.ending ??= this.endTree().then(async () => {
       await settles(this.closed, 1000);
       for (const stream of this.streams) stream.destroy();
+      this.output.add(this.options.afterwards?.() ?? '');
     });
     return this.ending;
   }

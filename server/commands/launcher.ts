@@ -4,6 +4,8 @@ export interface LaunchOptions {
   /** Absolute. */
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Characters kept from each end of the output. */
+  kept?: number;
 }
 
 /** Starts a shell command that has been approved. */
@@ -13,5 +15,5 @@ export interface Launcher {
 
 /** With the user's own permissions. */
 export const PLAIN_LAUNCHER: Launcher = {
-  start: (command, { cwd, env }) => new Job(command, cwd, env),
+  start: (command, { cwd, env, kept }) => new Job(command, cwd, env, { kept }),
 };

@@ -2,8 +2,9 @@ import { plain } from '../../shared/text.ts';
 
 const FAILING = /error|fail|fatal|panic|exception|assert|traceback|not ok|expected|denied|not found|[✖✗×]/i;
 
-/** Characters kept from each end of an output. */
-const KEPT = 128 * 1024;
+/** Characters kept from each end of a log, and of a command that ends, which may name every test of a suite. */
+const LOG_KEPT = 128 * 1024;
+export const RESULT_KEPT: number = 4 * 1024 * 1024;
 const MAX_FAILING = 80;
 const MAX_LINE = 300;
 
@@ -27,12 +28,14 @@ export class Capture {
   private dropped = 0;
   private readonly failing = new Map<string, string>();
 
+  constructor(private readonly kept: number = LOG_KEPT) {}
+
   add(chunk: string): void {
-    const room = KEPT - this.head.length;
+    const room = this.kept - this.head.length;
     this.head += chunk.slice(0, room);
     this.tail += chunk.slice(room);
-    if (this.tail.length < 2 * KEPT) return;
-    const limit = this.tail.length - KEPT;
+    if (this.tail.length < 2 * this.kept) return;
+    const limit = this.tail.length - this.kept;
     const cut = Math.max(this.tail.lastIndexOf('\n', limit) + 1, limit - MAX_LINE);
     this.drop(this.tail.slice(0, cut));
     this.tail = this.tail.slice(cut);

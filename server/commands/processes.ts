@@ -14,6 +14,7 @@ interface Managed {
   id: string;
   command: string;
   job: Job;
+  listening: Launched['listening'];
   running: boolean;
 }
 
@@ -21,6 +22,8 @@ export interface Launched {
   job: Job;
   /** Emits what has changed in the workspace since it started. */
   reportChanges(): Promise<unknown>;
+  /** Given where it has a network of its own. */
+  listening?(port: number): boolean;
 }
 
 export interface Report {
@@ -70,8 +73,8 @@ export class Processes {
     // Otherwise another program's socket would pass for readiness.
     if (port && (await listening(port))) throw new Refusal(`Not started: port ${port} is in use. Choose another.`);
 
-    const { job, reportChanges } = await this.launch(command);
-    const managed = { id: String(this.all.length + 1), command, job, running: true };
+    const { job, reportChanges, ...network } = await this.launch(command);
+    const managed = { id: String(this.all.length + 1), command, job, listening: network.listening, running: true };
     this.all.push(managed);
     void job.closed.then(() => {
       managed.running = false;
@@ -107,7 +110,7 @@ export class Processes {
     for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; ) {
       if (!managed.running) return { ...this.logs(managed.id, budget), failed: true };
       const isReady = port
-        ? await listening(port)
+        ? await (managed.listening ?? listening)(port)
         : managed.job.output.text().toLowerCase().includes(ready.toLowerCase());
       if (isReady) return report(managed, 'is ready', budget, false);
       await settles(managed.job.closed, 100, this.run.signal);

@@ -182,20 +182,11 @@ test('slips are repaired or explained before anything is spawned', async () => {
   expect(p.exists('x')).toBe(false);
 });
 
-test('a document is saved once, and a second download points to the copy', async () => {
-  const p = project();
-  p.write(
-    '../bin/curl',
-    `#!/bin/sh\necho call >> ${p.base}/ran\nif [ "$1" = -o ]; then echo page > "$2"; else echo page; fi\n`,
-  );
-  chmodSync(p.path('../bin/curl'), 0o755);
-  fakePrograms(p);
-  const url = 'https://docs.example.invalid/guide';
-  const server = await ollama([sh(`curl ${url}`), sh(`curl -o guide.txt ${url}`), sh(`curl -s ${url} | head`)]);
-  await run(p, server, TASK);
-  expect(results(server)[0]).toContain('save it once');
-  expect(results(server)[2]).toContain('already saved as guide.txt');
-  expect(p.read('../ran')).toBe('call\ncall\n');
+test('output that was cut says how to get the rest, whatever printed it', async () => {
+  const server = await ollama([sh('seq 1 50000'), sh('seq 1 3')]);
+  await run(project(), server, TASK);
+  expect(results(server)[0]).toContain('For the cut lines');
+  expect(results(server)[1]).not.toContain('For the cut lines');
 });
 
 test('a managed process is awaited, read and stopped, and the rest end with the run', async () => {

@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { storeFolder } from '../../server/base/folders.ts';
 import { quote } from '../../server/base/shell.ts';
 import { fromCmd, parseScript } from '../../server/code/shell/parse.ts';
-import { isListed, storeCommand, storedCommands } from '../../server/commands/policy/allowed.ts';
+import { isListed, storedRules, storeRule } from '../../server/commands/policy/allowed.ts';
 import { dangerOf } from '../../server/commands/policy/danger.ts';
 import { isReadOnly } from '../../server/commands/policy/read-only.ts';
 import { project } from '../support/project.ts';
@@ -218,10 +218,10 @@ rm x`),
     const file = join(storeFolder(p.root), 'allowed-commands.jsonl');
     mkdirSync(storeFolder(p.root), { recursive: true });
     appendFileSync(file, '{"version":1,"comm');
-    storeCommand(p.root, 'make\ntest');
-    expect(storedCommands(p.root)).toEqual(['make\ntest']);
+    storeRule(p.root, { command: 'make\ntest' });
+    expect(storedRules(p.root)).toEqual([{ command: 'make\ntest' }]);
     appendFileSync(file, '{"version":2}\n');
-    expect(() => storedCommands(p.root)).toThrow(/version 2/);
+    expect(() => storedRules(p.root)).toThrow(/version 2/);
   });
 });
 

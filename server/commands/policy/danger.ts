@@ -12,6 +12,7 @@ import {
   findCommands,
   findRoots,
   findSelects,
+  INTERPRETER,
   inherentDanger,
   inlineCode,
   xargsCommand,
@@ -21,7 +22,6 @@ import { holdsData, placesOf } from './places.ts';
 
 const MAX_DEPTH = 12;
 const MAX_FOLDERS = 32;
-const INTERPRETER = /^(?:node|python[\d.]*|ruby|perl|php)$/;
 /** These lead to the command's own streams, although from here they lead to the server's. */
 const STREAM = /^\/(?:dev\/std(?:out|err)|(?:dev|proc\/self)\/fd\/\d)$/;
 

@@ -9,6 +9,8 @@ export interface Effects {
   overwrites?: string[];
 }
 
+export const INTERPRETER = /^(?:node|python[\d.]*|ruby|perl|php)$/;
+
 const ALWAYS: [RegExp, string][] = [
   [/^(?:sudo|sudoedit|doas|su|pkexec|runas|run0)(?: |$)/, "it runs with another user's rights"],
   [
