@@ -70,14 +70,14 @@ export class Trials {
       return { ...ending, ms: Date.now() - started, mounted: permit.standIns !== undefined };
     };
     let permit: Permit | undefined;
-    let grant: Grant | false | undefined;
+    let grant: Grant | undefined;
     for (const check of checks) {
       if (!files) permit ??= await this.permits.earlier(prepared, check);
-      grant ||= await this.grantFor({ ...prepared, command: check });
+      grant ??= (await this.grantFor({ ...prepared, command: check })) || undefined;
     }
     if (!files && !grant) permit ??= await this.permits.require(prepared);
     await this.files.saved();
-    if (grant && grant.mounted && !permit) return finish({ ...grant, standIns: await this.standIns(files) });
+    if (grant?.mounted && !permit) return finish({ ...grant, standIns: await this.standIns(files) });
 
     const leave = permit ?? grant;
     if (!leave) throw new Denial(`Not run: trials of ${oneLine(command, 60)} are not approved. Nothing changed.`);

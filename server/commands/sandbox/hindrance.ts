@@ -21,7 +21,9 @@ export function hindranceIn(command: string, output: string, { unseen, locked, o
   const lines = output.split('\n');
   const quoting = (what: string, line: string | undefined): string | undefined =>
     line && `${what} (${oneLine(line, 160)})`;
-  const ports = [...`${command}\n${output}`.matchAll(/(?::|port[ =]|', )(\d{2,5})\b/g)].map(([, port]) => Number(port));
+  const ports = [...`${command}\n${output}`.matchAll(/(?:[:/]|port[ =]|', )(\d{2,5})\b/g)].map(([, port]) =>
+    Number(port),
+  );
   const port = (REFUSED.test(output) || !output) && [...new Set(ports)].slice(0, 20).find((one) => outside?.(one));
   const path = unseen.find((one) => output.includes(one));
   const isLocked = (line: string): boolean => BUSY.test(line) && locked.some((one) => line.includes(one));
