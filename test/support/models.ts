@@ -47,13 +47,13 @@ export async function connected(settings, options = {}) {
 }
 
 /** Installs the scripted engine in a project's data folder, with a model that plays `script`. */
-export function scriptedEngine(project, script = []) {
+export function scriptedEngine(project, script = [], name = 'scripted.gguf') {
   const packages = `../home/data/handrail/engine/${ENGINE_VERSION}/node_modules`;
   project.write(`${packages}/node-llama-cpp/package.json`, '{"main":"index.mjs"}');
   project.write(`${packages}/node-llama-cpp/index.mjs`, readFileSync(new URL('scripted-llama.mjs', import.meta.url)));
   project.write(`${packages}/@huggingface/jinja/index.js`, '');
-  project.write('../home/scripted.gguf', JSON.stringify(script));
-  const model = join(project.home, 'scripted.gguf');
+  project.write(`../home/${name}`, JSON.stringify(script));
+  const model = join(project.home, name);
   const log = () =>
     existsSync(`${model}.log`)
       ? readFileSync(`${model}.log`, 'utf8')

@@ -1,5 +1,5 @@
 // Stands in for node-llama-cpp. A "model" is a JSON script of replies, and a token is a byte or a marker.
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const MARKERS = ['<think>', '</think>'];
@@ -20,13 +20,29 @@ function sequenceFor(file, script, contextSize) {
   let reply;
   let planned;
   let start;
+  let replying = false;
   let abandoned;
   return {
     contextSize,
+    needsCheckpoints: file.includes('hybrid'),
     get nextTokenIndex() {
       return state.length;
     },
+    get contextTokens() {
+      return [...state];
+    },
+    async clearHistory() {
+      state = [];
+    },
+    saveStateToFile: async (path) => writeFileSync(path, JSON.stringify(state)),
+    async loadStateFromFile(path) {
+      state = JSON.parse(readFileSync(path, 'utf8'));
+    },
     async adaptStateToTokens(tokens) {
+      // Within a reply, this is given exactly what has been written so far.
+      const written = tokens.slice(start);
+      replying &&= tokens.length >= start && written.every((token, at) => token === (planned[at] ?? 32));
+      replying &&= tokens.length <= state.length && tokens.every((token, at) => token === state[at]);
       const differs = state.findIndex((token, index) => token !== tokens[index]);
       if (differs >= 0) state = state.slice(0, differs);
     },
@@ -39,8 +55,8 @@ function sequenceFor(file, script, contextSize) {
       clearTimeout(abandoned);
       const first = input.findIndex(Array.isArray);
       const tokens = input.map((item) => (Array.isArray(item) ? item[0] : item));
-      // A prompt's last tokens come in one piece; within a reply only the newest token is unread.
-      if (first > 0) {
+      if (!replying) {
+        replying = true;
         const prompt = detokenize([...state, ...tokens.slice(0, first + 1)]);
         log({ prompt, read: read + first + 1, pid: process.pid, env: Object.keys(process.env) });
         reply = script.shift() ?? { text: 'Done.' };

@@ -5,7 +5,7 @@ import type { Backend, ConnectOptions } from '../backend.ts';
 import { Engine } from './engine.ts';
 import { childEnvironment, engineFolder } from './install.ts';
 import { provide } from './provide.ts';
-import { defaultModel, locate } from './store.ts';
+import { defaultModel, locate, prefixesFolder } from './store.ts';
 
 /** Memory seldom holds two models, so asking for another replaces this one. */
 let current: Engine | undefined;
@@ -23,12 +23,14 @@ export async function connectEmbedded(options: ConnectOptions): Promise<Backend>
   const weights = locate(settings.model ?? defaultModel());
   await provide(weights, options);
   const worker = await import('./worker.ts');
+  const { speculation, savedPrefix } = switchesOf(settings);
   const wanted = {
     folder: engineFolder(),
     file: weights.file,
     contextTokens: settings.contextTokens,
     threads: threadsWanted(),
-    speculation: switchesOf(settings).speculation,
+    speculation,
+    prefixes: savedPrefix ? prefixesFolder() : undefined,
   };
 
   function engine(): Engine {

@@ -1,8 +1,12 @@
+import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { hash } from '../../base/hash.ts';
 import type { Generation, Piece } from '../backend.ts';
 import type { ModelInfo } from '../model.ts';
-import { openAiMessages } from '../openai/messages.ts';
 import { type LlamaModel, loadLibrary, type Sequence } from './library.ts';
+import { commonLength, LIMITS, SavedPrefixes } from './saved.ts';
+import { speller } from './spelling.ts';
+import { type Renderer, rendererFor } from './template.ts';
 import { write } from './writer.ts';
 
 /** Enough to cover the opening of a reply, which templates render differently once the reply is history. */
@@ -15,24 +19,30 @@ export interface EngineOptions {
   contextTokens: number;
   threads?: number;
   speculation: boolean;
+  /** The folder for saved states. Without it, none is kept. */
+  prefixes?: string;
 }
 
 export type Facts = Pick<ModelInfo, 'parameters' | 'contextTokens' | 'tools' | 'thinking'>;
 
-function chatMl({ messages }: Generation): string {
-  return `${messages.map(({ role, content }) => `<|im_start|>${role}\n${content}<|im_end|>\n`).join('')}<|im_start|>assistant\n`;
+interface Parts {
+  model: LlamaModel;
+  sequence: Sequence;
+  render: Renderer;
+  saved: SavedPrefixes | undefined;
+  /** Tokens read between two chances to cancel. */
+  batch: number;
+  speculate: boolean;
 }
 
 /** A loaded model. It keeps the last prompt's state, so only what follows the common prefix is read again. */
 export class Inference {
+  /** The fixed prefixes whose first prompt has been saved. */
+  private readonly opened = new Set<string>();
+
   private constructor(
     readonly facts: Facts,
-    private readonly model: LlamaModel,
-    private readonly sequence: Sequence,
-    private readonly render: (generation: Generation) => string,
-    /** Tokens read between two chances to cancel. */
-    private readonly batch: number,
-    private readonly speculate: boolean,
+    private readonly parts: Parts,
   ) {}
 
   static async load({ folder, file, contextTokens, ...options }: EngineOptions): Promise<Inference> {
@@ -45,97 +55,104 @@ export class Inference {
     const context = await model.createContext({ contextSize: { min: Math.min(max, 4096), max }, threads });
     const sequence = context.getSequence({ checkpoints: { max: 8 } });
     const source = model.fileInfo.metadata.tokenizer?.chat_template ?? '';
-    const template = source ? new Template(source) : undefined;
-    const render = (generation: Generation): string =>
-      template?.render({
-        messages: openAiMessages(generation.messages, (args) => args),
-        ...(generation.tools.length > 0 && {
-          tools: generation.tools.map((tool) => ({ type: 'function', function: tool })),
-        }),
-        add_generation_prompt: true,
-        enable_thinking: generation.think,
-        bos_token: model.tokens.bosString ?? '',
-        eos_token: model.tokens.eosString ?? '',
-      }) ?? chatMl(generation);
+    const ends = { bos_token: model.tokens.bosString ?? '', eos_token: model.tokens.eosString ?? '' };
+    const { size, mtimeMs } = statSync(file);
+    const identity = hash(JSON.stringify([folder, file, size, mtimeMs, llama.gpu]));
     const facts = {
       parameters: model.fileInsights.totalParameters,
       contextTokens: Math.min(max, sequence.contextSize),
       tools: /\btools\b/.test(source),
       thinking: /enable_thinking|<think>/.test(source),
     };
-    return new Inference(
-      facts,
+    return new Inference(facts, {
       model,
       sequence,
-      render,
-      llama.gpu ? 512 : 128,
-      options.speculation && !sequence.needsCheckpoints,
-    );
+      render: rendererFor(source ? new Template(source) : undefined, ends),
+      saved: options.prefixes ? new SavedPrefixes(options.prefixes, identity, sequence) : undefined,
+      batch: llama.gpu ? 512 : 128,
+      // Each wrong guess would send such a model back to its last checkpoint.
+      speculate: options.speculation && !sequence.needsCheckpoints,
+    });
   }
 
   /** Tool calls come out as text, in the model's own format. */
   async *generate(generation: Generation): AsyncGenerator<Piece> {
-    const { signal, temperature } = generation;
-    const text = generation.raw ? (generation.messages[0]?.content ?? '') : this.render(generation);
-    const opensThinking = text.trimEnd().endsWith('<think>');
-    const prefill = opensThinking ? '' : (generation.prefill ?? '');
+    const { model, sequence, render, speculate } = this.parts;
+    const { signal, temperature, raw } = generation;
+    const text = raw ? (generation.messages[0]?.content ?? '') : render(generation);
+    let thinking = !raw && text.trimEnd().endsWith('<think>');
+    const prefill = thinking ? '' : (generation.prefill ?? '');
     const prompt = this.tokenize(text + prefill);
     const room = Math.min(generation.maxTokens, this.facts.contextTokens - prompt.length - 1);
-    if (room < 1) return yield { end: 'overflow' };
-    const head = prompt.slice(0, -TAIL_TOKENS);
-    await this.sequence.adaptStateToTokens(head, false);
+    if (room < 1) return yield { end: 'overflow', usage: { promptTokens: prompt.length, outputTokens: 0 } };
     if (prefill) yield { prefill };
-    yield { counted: { promptTokens: prompt.length, cachedTokens: this.sequence.nextTokenIndex, outputTokens: 0 } };
-    yield* this.read(head, signal);
+    yield* this.prepare(prompt, generation);
 
-    const output: number[] = [];
+    const spell = speller(model, prefill || raw ? prompt : []);
     const guesses = { draftedTokens: 0, acceptedTokens: 0 };
-    let sent = 0;
-    let thinking = opensThinking;
-    for await (const { tokens, drafted } of write(this.sequence, prompt, {
-      temperature,
-      room,
-      speculate: this.speculate,
-    })) {
+    let outputTokens = 0;
+    for await (const { tokens, drafted } of write(sequence, prompt, { temperature, room, speculate })) {
       signal.throwIfAborted();
       guesses.draftedTokens += drafted;
       guesses.acceptedTokens += tokens.length - 1;
-      yield { counted: { outputTokens: output.length + tokens.length, ...(this.speculate && guesses) } };
+      yield { counted: { outputTokens: outputTokens + tokens.length, ...(speculate && guesses) } };
       for (const token of tokens) {
-        if (this.model.isEogToken(token)) return yield { end: 'stop' };
-        output.push(token);
-        // The tokens before decide whether this one begins with a space.
-        const before = [
-          ...(prefill || generation.raw ? prompt.slice(-3) : []),
-          ...output.slice(Math.max(sent - 3, 0), sent),
-        ];
-        const delta = this.model.detokenize(output.slice(sent), true, before.slice(-3));
-        // A character can take up to four tokens.
-        if (!delta.endsWith('\ufffd') || output.length - sent >= 4) {
-          const first = sent === 0 && !prefill;
-          const marker = delta === CLOSE_THINK || (delta === '<think>' && first);
-          if (marker && (thinking || first)) thinking = delta !== CLOSE_THINK;
-          else yield { phase: thinking ? 'thinking' : 'text', delta };
-          sent = output.length;
-        }
-        if (generation.raw && delta.includes('\n')) return yield { end: 'stop' };
+        if (model.isEogToken(token)) return yield { end: 'stop' };
+        const first = outputTokens++ === 0 && !prefill;
+        const delta = spell(token);
+        const marker = delta === CLOSE_THINK || (delta === '<think>' && first);
+        if (marker && (thinking || first)) thinking = delta !== CLOSE_THINK;
+        else if (delta) yield { phase: thinking ? 'thinking' : 'text', delta };
+        if (raw && delta.includes('\n')) return yield { end: 'stop' };
       }
     }
     yield { end: 'length' };
   }
 
   private tokenize(text: string): number[] {
-    const { bos, shouldPrependBosToken } = this.model.tokens;
-    const tokens = this.model.tokenize(text, true);
+    const { model } = this.parts;
+    const { bos, shouldPrependBosToken } = model.tokens;
+    const tokens = model.tokenize(text, true);
     return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
   }
 
+  /** Brings the model up to the last tokens of `prompt`, from memory or from the disk where it can. */
+  private async *prepare(prompt: number[], generation: Generation): AsyncGenerator<Piece> {
+    const { sequence, saved } = this.parts;
+    // A model that can forget tokens needs no checkpoint before the tail, and reads again only the last token.
+    const head = prompt.slice(0, sequence.needsCheckpoints ? -TAIL_TOKENS : -1);
+    await saved?.restore(head);
+    await sequence.adaptStateToTokens(head, false);
+    yield { counted: { promptTokens: prompt.length, cachedTokens: sequence.nextTokenIndex, outputTokens: 0 } };
+    const kept = saved ? this.partToSave(head, generation) : 0;
+    if (kept > sequence.nextTokenIndex) {
+      yield* this.read(head.slice(0, kept), generation.signal);
+      await saved?.save();
+    }
+    yield* this.read(head, generation.signal);
+  }
+
+  /**
+   * How much of a prompt to save: the first one after each system prompt, since the next run in the project is likely to
+   * begin alike. For a model that can use a state only whole, just the part before the user's first word.
+   */
+  private partToSave(head: number[], { messages, tools, think, raw }: Generation): number {
+    const system = messages.filter(({ role }) => role === 'system');
+    const key = JSON.stringify([system, tools, think]);
+    if (raw || this.opened.has(key)) return 0;
+    this.opened.add(key);
+    if (!this.parts.sequence.needsCheckpoints) return Math.min(head.length, LIMITS.tokens);
+    const other = this.parts.render({ messages: [...system, { role: 'user', content: '§' }], tools, think });
+    return Math.min(commonLength(head, this.tokenize(other)), LIMITS.tokens);
+  }
+
   private async *read(tokens: number[], signal: AbortSignal): AsyncGenerator<Piece> {
-    for (let at = this.sequence.nextTokenIndex; at < tokens.length; at += this.batch) {
+    const { sequence, batch } = this.parts;
+    for (let at = sequence.nextTokenIndex; at < tokens.length; at += batch) {
       signal.throwIfAborted();
-      await this.sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(at, at + this.batch));
+      await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(at, at + batch));
       // A hybrid model can go back only to a checkpoint.
-      await this.sequence.takeCheckpoint();
+      await sequence.takeCheckpoint();
       yield { phase: 'reading' };
     }
   }

@@ -6,11 +6,15 @@ import { pathToFileURL } from 'node:url';
 
 export interface Sequence {
   readonly nextTokenIndex: number;
+  readonly contextTokens: number[];
   readonly contextSize: number;
   /** The model cannot simply forget its last tokens. */
   readonly needsCheckpoints: boolean;
   adaptStateToTokens(tokens: number[], allowShift: boolean): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
+  clearHistory(): Promise<void>;
+  saveStateToFile(file: string): Promise<unknown>;
+  loadStateFromFile(file: string, consent: { acceptRisk: true }): Promise<void>;
   takeCheckpoint(): Promise<void>;
   /** Gives, at the index of each token that comes with options, the token sampled after it. */
   controlledEvaluate(
@@ -20,7 +24,11 @@ export interface Sequence {
 
 export interface LlamaModel {
   readonly trainContextSize: number;
-  readonly fileInfo: { metadata: { tokenizer?: { chat_template?: string } } };
+  readonly fileInfo: {
+    metadata: {
+      tokenizer?: { chat_template?: string; ggml?: { model?: string; tokens?: string[]; token_type?: number[] } };
+    };
+  };
   readonly fileInsights: { totalParameters: number };
   readonly tokens: {
     bos: number | null;

@@ -19,6 +19,11 @@ function modelsFolder(): string {
   return join(dataFolder(), 'models', 'v1');
 }
 
+/** Saved states of the model, each after the start of a prompt. They hold that start, so they are the user's data. */
+export function prefixesFolder(): string {
+  return join(dataFolder(), 'prefixes', 'v1');
+}
+
 /** `name` is a path, or `hf:OWNER/REPOSITORY/FILE.gguf`. */
 export function locate(name: string): Weights {
   if (!/^hf:/i.test(name)) return { name, file: resolve(name.replace(/^~(?=[\\/])/, () => homedir())) };

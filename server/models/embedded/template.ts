@@ -1,0 +1,116 @@
+import type { Message } from '../../../shared/events.ts';
+import { paragraphs } from '../../../shared/text.ts';
+import type { Generation } from '../backend.ts';
+import { openAiMessages } from '../openai/messages.ts';
+
+export type Conversation = Pick<Generation, 'messages' | 'tools' | 'think'>;
+export type Renderer = (conversation: Conversation) => string;
+
+type Form = (conversation: Conversation) => Conversation;
+
+/** Joins neighbours of one role, since many templates insist that the roles alternate. */
+function alternating(messages: readonly Message[]): Message[] {
+  return messages.reduce<Message[]>((joined, message) => {
+    const last = joined.at(-1);
+    if (last?.role !== message.role || message.role === 'tool' || message.calls) joined.push(message);
+    else joined[joined.length - 1] = { ...last, content: paragraphs(last.content, message.content) };
+    return joined;
+  }, []);
+}
+
+const callsAsText: Form = ({ messages, ...rest }) => ({
+  ...rest,
+  messages: alternating(
+    messages.map(({ role, content, calls = [] }): Message => {
+      const written = calls.map(
+        ({ name, args }) => `<tool_call>\n${JSON.stringify({ name, arguments: args })}\n</tool_call>`,
+      );
+      return { role: role === 'tool' ? 'user' : role, content: [content, ...written].filter(Boolean).join('\n') };
+    }),
+  ),
+});
+
+const toolsAsText: Form = (conversation) => {
+  const { messages, tools, think } = callsAsText(conversation);
+  if (tools.length === 0) return { messages, tools, think };
+  const listed = tools.map((tool) => JSON.stringify(tool)).join('\n');
+  const content = `Tools:\n${listed}\nCall one with <tool_call>{"name": NAME, "arguments": {...}}</tool_call>`;
+  return { messages: alternating([{ role: 'system', content }, ...messages]), tools: [], think };
+};
+
+const systemAsUser: Form = ({ messages, ...rest }) => ({
+  ...rest,
+  messages: alternating(
+    messages.map((message) => (message.role === 'system' ? { ...message, role: 'user' } : message)),
+  ),
+});
+
+/** Each asks less of a template than the one before. */
+const FORMS: Form[] = [
+  (conversation) => conversation,
+  callsAsText,
+  toolsAsText,
+  (conversation) => systemAsUser(toolsAsText(conversation)),
+];
+
+const MARKS = ['Mark-of-system', 'Mark-of-request', 'Mark-of-tool', 'Mark-of-call', 'Mark-of-result'] as const;
+const PROBE: Conversation = {
+  messages: [
+    { role: 'system', content: MARKS[0] },
+    { role: 'user', content: MARKS[1] },
+    { role: 'assistant', content: '', calls: [{ name: 'look', args: { path: MARKS[3] } }] },
+    { role: 'tool', content: MARKS[4], answers: { name: 'look' } },
+  ],
+  tools: [
+    {
+      name: 'look',
+      description: MARKS[2],
+      parameters: { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] },
+    },
+  ],
+  think: false,
+};
+
+const chatMl: Renderer = (conversation) => {
+  const turns = toolsAsText(conversation).messages.map(
+    ({ role, content }) => `<|im_start|>${role}\n${content}<|im_end|>\n`,
+  );
+  return `${turns.join('')}<|im_start|>assistant\n`;
+};
+
+/**
+ * Renders with a model's chat template, or with ChatML if it has none. What the template throws on or leaves out, such
+ * as tools, earlier calls or the system role, is given to it as plain text.
+ */
+export function rendererFor(template: { render(values: object): string } | undefined, tokens: object): Renderer {
+  if (!template) return chatMl;
+  const render: Renderer = ({ messages, tools, think }) =>
+    template.render({
+      messages: openAiMessages(messages, (args) => args),
+      ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
+      add_generation_prompt: true,
+      enable_thinking: think,
+      ...tokens,
+    });
+  const keepsAll = (form: Form): boolean => {
+    try {
+      const text = render(form(PROBE));
+      return MARKS.every((mark) => text.includes(mark));
+    } catch {
+      return false;
+    }
+  };
+  // -1 leaves the plainest form.
+  const forms = FORMS.slice(FORMS.findIndex(keepsAll));
+  return (conversation) => {
+    let failure: unknown;
+    for (const form of forms) {
+      try {
+        return render(form(conversation));
+      } catch (error) {
+        failure = error;
+      }
+    }
+    throw new Error(`its chat template cannot be used (${(failure as Error).message})`);
+  };
+}
