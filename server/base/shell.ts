@@ -29,6 +29,20 @@ export function shellComplaint(script: string): string | undefined {
   return status === 0 ? '' : stderr.replace(/^\S+: (?:line )?\d+: /gm, '');
 }
 
+/** What cmd.exe takes, less its own name and switches. */
+const CMD_LENGTH = 8191 - 200;
+/** Linux takes 128 KiB in one argument. */
+const MAX_BYTES = 100_000;
+
+/** Why the shell would not run all of `command`. cmd.exe drops what follows a line break, and may still exit 0. */
+export function shellLimit(command: string, windows: boolean = WINDOWS): string | undefined {
+  if (windows ? command.length > CMD_LENGTH : Buffer.byteLength(command) > MAX_BYTES)
+    return 'the command is too long. Put it in a file and run that';
+  if (windows && /[\r\n]/.test(command))
+    return 'cmd.exe runs only one line. Join the lines with &&, or put them in a file and run that';
+  return undefined;
+}
+
 /** `word` as one argument that the shell leaves alone. */
 export function quote(word: string, windows: boolean = WINDOWS): string {
   if (/^[\w@+=:,./-]+$/.test(word)) return word;
@@ -70,12 +84,14 @@ const UNATTENDED = {
   PYTHONDONTWRITEBYTECODE: '1',
 };
 
-export function childEnvironment(run: Run): NodeJS.ProcessEnv {
+export function childEnvironment(run: Run, windows: boolean = WINDOWS): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
     ([name]) => name !== run.settings.apiKeyEnv && !MODEL_KEY.test(name) && !PARENT_ONLY.test(name),
   );
   const cache = quote(`cache_dir=${join(storeFolder(run.root), 'pytest')}`, false);
   return {
+    // Python would write to a pipe in the local code page, and fail on any other character.
+    ...(windows && { PYTHONUTF8: '1' }),
     ...Object.fromEntries(inherited),
     ...UNATTENDED,
     PYTEST_ADDOPTS: `${process.env.PYTEST_ADDOPTS ?? ''} -o ${cache}`,

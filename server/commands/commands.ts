@@ -131,7 +131,8 @@ export class Commands {
     if (ending.killed?.startsWith('timed out'))
       return 'It never ended. Look for an endless loop or a watch mode; start a server with the process tool.';
     if (!run.policy.commandRepair) return undefined;
-    if (ending.exitCode !== 0) return remedyFor(ending.output, cwd.absolute, () => listFiles(run.root, run.signal));
+    if (ending.exitCode !== 0)
+      return remedyFor(ending.output, cwd.absolute, () => listFiles(run.root, run.signal), ending.absent);
     return clipped && !this.checks.has(command) ? 'For the cut lines, add | grep or save it to a file.' : undefined;
   }
 

@@ -5,6 +5,7 @@ import type { Launcher } from './launcher.ts';
 import { RESULT_KEPT } from './output.ts';
 import type { Permit } from './policy/permits.ts';
 import type { Prepared } from './prepare.ts';
+import { absentProgram } from './remedies.ts';
 import type { SandboxOptions, StandIns } from './sandbox/sandbox.ts';
 
 /** Variables to add, where `undefined` removes one, or a function from the usual environment to the wanted one. */
@@ -25,6 +26,8 @@ export interface Ending {
   killed?: string;
   /** How the sandbox made it fail, if that shows. */
   hindered?: string;
+  /** A program of its own that the shell did not find. */
+  absent?: string;
 }
 
 /** The processes of one run. */
@@ -60,7 +63,8 @@ export class Jobs {
     const killed = exited ? 'killed by a signal' : `timed out after ${seconds} s`;
     const output = job.output.text();
     const hindered = exitCode === 0 ? undefined : permitted.sandbox?.hindrance(permitted.command, output);
-    return { exitCode, output, killed: exitCode === null ? killed : undefined, hindered };
+    const absent = await absentProgram(permitted.command, { exitCode, output }, permitted.cwd.absolute);
+    return { exitCode, output, killed: exitCode === null ? killed : undefined, hindered, absent };
   }
 
   async dispose(): Promise<void> {

@@ -3,12 +3,9 @@ import { resolve } from 'node:path';
 import { oneLine } from '../../shared/text.ts';
 import { Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
-import { quote, quoteAll } from '../base/shell.ts';
+import { quote, quoteAll, shellLimit } from '../base/shell.ts';
 import { type Place, resolvePath } from '../workspace/paths.ts';
 import { repairArguments, repairLine } from './repair.ts';
-
-/** Linux takes 128 KiB in one argument. */
-const MAX_BYTES = 100_000;
 
 interface Request {
   command: string;
@@ -43,8 +40,8 @@ export async function prepare(run: Run, request: Request, check?: string): Promi
   const [given, args = []] = [request.command.trim(), request.args];
   if (given === '' || [given, ...args].join().includes('\0'))
     throw new Refusal('Not run: give a command line, such as "npm test".');
-  if (Buffer.byteLength(given + quoteAll(args)) > MAX_BYTES)
-    throw new Refusal('Not run: the command is too long. Put it in a file and run that.');
+  const limit = shellLimit(given + quoteAll(args));
+  if (limit) throw new Refusal(`Not run: ${limit}.`);
 
   const isPath =
     args.length > 0 && given.includes(' ') && given.length < 1000 && existsSync(resolve(cwd.absolute, given));

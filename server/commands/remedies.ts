@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listed } from '../../shared/text.ts';
-import { findProgram } from '../base/shell.ts';
+import { findProgram, WINDOWS } from '../base/shell.ts';
 import { parseManifest, readScripts, readSmall } from '../code/manifests.ts';
+import { parseScript } from '../code/shell/parse.ts';
+import { packageScript } from '../code/shell/wrappers.ts';
 
 const NOT_FOUND = [
   /^(?:\S{0,80}sh|make(?:\[\d+\])?): (?:(?:line )?\d+: )?([^\s:]{1,200}): (?:command )?not found/im,
@@ -27,6 +29,32 @@ export function missingProgram(output: string): string | undefined {
   return NOT_FOUND.map((pattern) => pattern.exec(output)?.[1]).find(Boolean);
 }
 
+/** The programs that a command starts, itself or through a package script. */
+async function programsOf(command: string, folder: string): Promise<string[]> {
+  const { commands } = await parseScript(command);
+  const scripts = commands.flatMap(({ words }) => readScripts(folder).get(packageScript(words)?.name ?? '') ?? []);
+  const inner = await Promise.all(scripts.map(parseScript));
+  return [...commands, ...inner.flatMap((script) => script.commands)].flatMap(({ words }) => words[0] || []);
+}
+
+/**
+ * The same in any language that the shell speaks: one of the command's own programs that is not installed, and that
+ * the output names as a shell does. cmd.exe has no exit code for it.
+ */
+export async function absentProgram(
+  command: string,
+  { exitCode, output }: { exitCode: number | null; output: string },
+  folder: string,
+  windows: boolean = WINDOWS,
+): Promise<string | undefined> {
+  if (windows ? !exitCode : exitCode !== 127) return undefined;
+  const named = (name: string): boolean =>
+    windows ? output.includes(`'${name}'`) || output.includes(`"${name}"`) : output.includes(`: ${name}`);
+  return (await programsOf(command, folder)).find(
+    (name) => named(name) && !findProgram(name) && !existsSync(join(folder, 'node_modules/.bin', name)),
+  );
+}
+
 function dependenciesOf(folder: string): string[] {
   const { dependencies, devDependencies } = parseManifest(readSmall(folder, 'package.json'));
   return Object.keys({ ...(dependencies ?? {}), ...(devDependencies ?? {}) });
@@ -49,8 +77,9 @@ export async function remedyFor(
   output: string,
   folder: string,
   files: () => Promise<string[]>,
+  absent?: string,
 ): Promise<string | undefined> {
-  const program = missingProgram(output);
+  const program = missingProgram(output) ?? absent;
   if (program) return programRemedy(program, output, folder);
 
   if (

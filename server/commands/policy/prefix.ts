@@ -7,7 +7,7 @@ const ONE_JOB = /^(?:pytest|jest|vitest|mocha|ava|rspec|phpunit|ctest|tox|tsc|es
 const SUBCOMMAND = /^[a-z][\w:-]*$/;
 
 /** The words of a script that is one command and no more: no chain, redirection, variable or substitution. */
-function loneWords({ commands, shape }: Script): string[] | undefined {
+export function loneWords({ commands, shape }: Script): string[] | undefined {
   const [command] = commands;
   if (shape !== 'chain' || !command || commands.length > 1) return undefined;
   const { words, assigns, writes, input } = command;
