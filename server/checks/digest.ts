@@ -1,17 +1,37 @@
-import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { plain } from '../../shared/text.ts';
 import { grammarFor } from '../code/grammars.ts';
 import { readSmall } from '../code/manifests.ts';
 import { shorten } from '../commands/output.ts';
-import { resolvePath } from '../workspace/paths.ts';
-import { FOREIGN_FRAME, FRAME, LOCATED, NOISE, tidy, withoutRepetition } from './runner-output.ts';
-import { fromTap } from './tap.ts';
+import { readCrash } from './results/javascript-error.ts';
+import { Places } from './results/places.ts';
+import { readPythonError } from './results/python-error.ts';
+import { linesOf, readResults } from './results/read.ts';
+import type { Fault, Frame, TestResult } from './results/result.ts';
 
-/** Frames kept of one stack: where it broke, and who called. */
-const MAX_FRAMES = 3;
+/** Failures told in full. The others are only named. */
+const MAX_FAILURES = 8;
+const MAX_MESSAGE_LINES = 14;
+const MAX_PRINTED_LINES = 6;
 /** Lines after which source is no longer looked up, since they will be clipped. */
 const MAX_LOOKUPS = 300;
+
+/** Lines, trimmed, that say nothing about why a check failed. */
+const NOISE = [
+  // Rules, carets, progress, passes
+  /^[-=_~^⎯|.\s]*$|^[.FEsx]+$|\[ *\d+%\]$|^(?:[✓✔√▶﹣ℹ]|PASS\b|ok\s|=== RUN|--- PASS)|(?:\.\.\. ok| PASSED)$/,
+  // Numbered source around an error
+  /^>? ?\d+ ?\|/,
+  // npm, yarn, pnpm and make
+  /^npm (?:notice|(?:error|ERR!)(?:$| (?:A complete log|Lifecycle|code|path|workspace|location|command)))|^(?:yarn run v|info Visit|error Command failed|ELIFECYCLE)|^make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)/,
+  // The bookkeeping of TAP and pytest
+  /^(?:TAP version|1\.\.\d|# Subtest: |duration_ms: |type: '|=+ .* =+$|platform \w+ --|(?:rootdir|configfile|cachedir|plugins|testpaths): |collect(?:ed|ing) )/,
+  // cargo and Maven
+  /^(?:Compiling|Finished|Running|Downloaded|Downloading|Updating|Locking) |^(?:error: could not compile|For more information)|^\[(?:INFO|WARNING)\]|^\[ERROR\](?:$| (?:->|\[Help|To see|Re-run|For more|See |Please refer))/,
+];
+/** A message that starts with the place it is about. */
+const LOCATED = /^(?:--> |\[ERROR\] )?([^\s:(]+\.\w{1,4})[:(]\[?(\d+)/;
+const FRAME = /^at (?:.*\()?(?:async )?(.+?):(\d+)(?::\d+)?\)?(?: \{)?$/;
 
 /** `text` with the workspace's own path left out. */
 export function relativize(text: string, root: string): string {
@@ -21,109 +41,68 @@ export function relativize(text: string, root: string): string {
   );
 }
 
-interface Source {
-  place: string;
-  code: string;
+function sourceAt(root: string, { path, line }: Frame): string | undefined {
+  const code = grammarFor(path) && readSmall(root, path)?.split('\n')[line - 1];
+  return code === undefined ? undefined : shorten(plain(code).trim(), 160);
 }
 
-/** A line of the project's own code; undefined for any other place. */
-function sourceAt(root: string, folder: string, file: string, line: string): Source | undefined {
-  try {
-    const { path } = resolvePath(root, file.startsWith('file:') ? file : resolve(folder, file));
-    const foreign = /(?:^|\/)(?:node_modules|site-packages)\//.test(path) || !grammarFor(path);
-    const code = foreign ? undefined : readSmall(root, path)?.split('\n')[Number(line) - 1];
-    return code === undefined ? undefined : { place: `${path}:${line}`, code: shorten(plain(code).trim(), 160) };
-  } catch {
-    return undefined;
-  }
+function quoted(root: string, frame: Frame): string {
+  const code = sourceAt(root, frame);
+  return `${frame.path}:${frame.line}${code ? `: ${code}` : ''}`;
 }
 
-/** Takes a runner's lines one by one, and keeps those that say what failed. */
-class Digest {
-  readonly kept: string[] = [];
-  /** Source lines of the current failure, which the runner may print once more. */
-  private quoted = new Set<string>();
-  /** The project's frames in the current stack. */
-  private frames = 0;
-  private afterPythonFrame = false;
-  /** The fields that Node prints after a failed assertion. */
-  private values = new Map<string, string>();
+/** The message, then where it broke, who called, and the test's own line. */
+function describeFault({ message = '', frames }: Fault, root: string): string[] {
+  const stack = [...new Set(frames.map((frame) => quoted(root, frame)))].reverse();
+  const said = message.split('\n').filter(Boolean);
+  // In a long diff, what differs is worth more than what surrounds it.
+  const telling = said.length > MAX_MESSAGE_LINES ? said.filter((line, at) => at < 4 || /^[+-]/.test(line)) : said;
+  return [
+    ...telling.slice(0, MAX_MESSAGE_LINES).map((line) => shorten(line)),
+    ...stack.filter((_, index) => index < 2 || index === stack.length - 1),
+  ];
+}
 
-  constructor(
-    private readonly root: string,
-    private readonly folder: string,
-  ) {}
+/** Each failure among `tests`: its name, its message, the project's lines that it passed through, what it printed. */
+export function describeFailures(tests: readonly TestResult[], root: string): string {
+  const failures = tests.filter(({ outcome }) => outcome === 'failed');
+  const told = failures.slice(0, MAX_FAILURES).flatMap((test) => {
+    const printed = test.printed?.split('\n').slice(-MAX_PRINTED_LINES) ?? [];
+    return [`FAIL ${test.name}`, ...describeFault(test, root), ...printed.map((line) => `printed: ${shorten(line)}`)];
+  });
+  const others = failures.slice(MAX_FAILURES);
+  const names = shorten(others.map(({ name }) => name).join(', '));
+  return relativize(
+    [...told, ...(others.length > 0 ? [`${others.length} more failed: ${names}`] : [])].join('\n'),
+    root,
+  );
+}
 
-  add(raw: string): void {
-    const line = raw.trim();
-    const isPythonSource = this.afterPythonFrame && raw.startsWith('    ');
-    this.afterPythonFrame = line.startsWith('File "');
-    const [, key, value] = /^ {2,}(actual|expected|operator): (.*?),?$/.exec(raw) ?? [];
-    const [, file, number] = FRAME.map((pattern) => pattern.exec(line)).find(Boolean) ?? [];
-    if (key && value && this.frames > 0) this.assertionField(key, value);
-    else if (file && number) this.frame(file, number);
-    else if (!isPythonSource && !this.quoted.has(line) && !this.isNoise(raw)) this.message(line);
+/** Output that names no failing test: a compiler's, a linter's, or that of a script with its own assertions. */
+function describeOther(lines: string[], places: Places): string[] {
+  const { root } = places;
+  const traceback = lines.indexOf('Traceback (most recent call last):');
+  const crash =
+    readCrash(lines, places) ??
+    (traceback < 0 ? undefined : { start: traceback, fault: readPythonError(lines.slice(traceback), places) });
+  const kept: string[] = [];
+  for (const line of lines.slice(0, crash?.start).map((one) => one.trim())) {
+    if ((kept.length === 0 && /^[>$] /.test(line)) || NOISE.some((pattern) => pattern.test(line))) continue;
+    const [, file = '', number = ''] = (kept.length < MAX_LOOKUPS && (FRAME.exec(line) ?? LOCATED.exec(line))) || [];
+    const [frame] = file ? places.frame(file, number) : [];
+    const code = frame && sourceAt(root, frame);
+    if (!FRAME.test(line)) kept.push(line, ...(code ? [`  ${code}`] : []));
+    else if (frame) kept.push(quoted(root, frame));
   }
-
-  private isNoise(raw: string): boolean {
-    const line = raw.trim();
-    const banner = this.kept.length === 0 && /^[>$] /.test(line);
-    const closesFields = line === '}' && this.frames > 0;
-    return banner || closesFields || FOREIGN_FRAME.test(raw) || NOISE.some((pattern) => pattern.test(line));
-  }
-
-  private source(file: string, number: string): Source | undefined {
-    const source = this.kept.length < MAX_LOOKUPS ? sourceAt(this.root, this.folder, file, number) : undefined;
-    if (!source || this.quoted.has(source.code)) return undefined;
-    this.quoted.add(source.code);
-    return source;
-  }
-
-  private frame(file: string, number: string): void {
-    const source = this.source(file, number);
-    if (!source) return;
-    if (this.frames++ >= MAX_FRAMES) {
-      // Python lists the innermost frame last.
-      if (!this.afterPythonFrame) return;
-      this.kept.splice(-MAX_FRAMES, 1);
-    }
-    this.kept.push(`${source.place}: ${source.code}`);
-  }
-
-  private message(line: string): void {
-    if (/^(?:✖|●|FAIL|ERROR|--- FAIL|\d+\) |thread )/.test(line)) this.quoted.clear();
-    this.frames = 0;
-    this.kept.push(tidy(line));
-    const [, file, number] = LOCATED.exec(line) ?? [];
-    const source = file && number && this.source(file, number);
-    if (source) this.kept.push(`  ${source.code}`);
-  }
-
-  /** Says which side of Node's `-1 !== 5` was wanted, which a small model otherwise has to guess. */
-  private assertionField(key: string, value: string): void {
-    const { kept, values } = this;
-    values.set(key, value);
-    if (key !== 'operator') return;
-    this.values = new Map();
-    const expected = values.get('expected');
-    // TAP leaves out a value that is undefined.
-    const actual = values.get('actual') ?? (kept.includes(`undefined !== ${expected}`) ? 'undefined' : undefined);
-    if (actual === undefined || expected === undefined || !/^'(?:strictEqual|==)'$/.test(value)) return;
-    const start = kept.findLastIndex((line) => line.startsWith('AssertionError'));
-    if (start < 0) return;
-    const message = kept.slice(start, -Math.min(this.frames, MAX_FRAMES));
-    const stated = `expected ${expected}, got ${actual}`;
-    const generated = message.length > 1 && message[0] === 'AssertionError:';
-    const short = !/\\n|' \+$/.test(stated) && stated.length < 160;
-    if (short && (generated || message[0] === `AssertionError: ${actual} == ${expected}`)) {
-      kept.splice(start, message.length, `AssertionError: ${stated}`);
-    } else if (short && expected !== 'true') kept[start] += ` (${stated})`;
-  }
+  return crash ? [...kept, ...describeFault(crash.fault, root)] : kept;
 }
 
 /** A failed check's output, cut down to the failing tests, their messages, and the project's lines that they name. */
 export function digest(output: string, root: string, folder: string): string {
-  const result = new Digest(root, folder);
-  for (const line of withoutRepetition(fromTap(output.split('\n').map((one) => shorten(one, 600))))) result.add(line);
-  return relativize(result.kept.join('\n'), root);
+  const { tests, running } = readResults(output, root, folder);
+  const failures = describeFailures(tests, root);
+  const other = failures ? [] : describeOther(linesOf(output), new Places(root, folder));
+  // What a test printed last may say why it never ended.
+  const lines = running ? [...other.slice(-MAX_PRINTED_LINES), `${running} never ended.`] : other;
+  return [failures, relativize(lines.join('\n'), root)].filter(Boolean).join('\n');
 }

@@ -12,7 +12,7 @@ const HARMLESS =
   /^(?:CI|NODE_ENV|NO_COLOR|FORCE_COLOR|PYTHON(?:PATH|DONTWRITEBYTECODE|UNBUFFERED)|RUST_BACKTRACE|TZ|LANG|LC_ALL)$/;
 
 /** The shell texts that `words` stands for, where the project's files tell. */
-function bodyOf(words: string[], folder: string): string[] | undefined {
+export function bodyOf(words: string[], folder: string): string[] | undefined {
   const inline = inlineScript(words);
   if (inline !== undefined) return [inline];
   const script = packageScript(words);

@@ -145,6 +145,7 @@ describe("a failed check's digest", () => {
     'calc.test.js': '\n\n\nADD\nDEEP\nBOOM',
     'b.test.js': 'require("./nope")',
     'plain.js': 'PLAIN',
+    'calc_test.go': 'ADD',
     'a.test.js': '\nADD',
     'test_calc.py': '\n\n\n\n        self.assertEqual(add(2,3),5)',
     'src/lib.rs': '\n\nfn adds() {\nassert_eq!(add(2,3),5);',
@@ -159,11 +160,11 @@ describe("a failed check's digest", () => {
   test.each([
     [
       'FAIL ./calc.test.js\n  ✕ add (3 ms)\n\n  ● add\n\n    Expected: 5\n    Received: -1\n\n    > 4 | ADD\n        | ^\n\n      at Object.toBe (calc.test.js:4:2)\n\nTests:       1 failed, 1 total\nTime:        0.3 s',
-      'FAIL ./calc.test.js\nFAIL add\nExpected: 5\nReceived: -1\ncalc.test.js:4: ADD',
+      'FAIL add\nExpected: 5\nReceived: -1\ncalc.test.js:4: ADD',
     ],
     [
-      '--- FAIL: TestAdd (0.00s)\n    calc_test.go:7: got -1, want 5\nFAIL\nFAIL\tcalc\t0.002s\nFAIL',
-      'FAIL TestAdd\ncalc_test.go:7: got -1, want 5',
+      '--- FAIL: TestAdd (0.00s)\n    calc_test.go:1: got -1, want 5\nFAIL\nFAIL\tcalc\t0.002s\nFAIL',
+      'FAIL TestAdd\ngot -1, want 5\ncalc_test.go:1: ADD',
     ],
     [
       "calc.test.js(4,1): error TS2304: Cannot find name 'ADD'.",
