@@ -6,7 +6,7 @@ type Args = Call['args'];
 
 const WHY: Parameter = { type: 'string', optional: true, synonyms: ['reason', 'explanation', 'description'] };
 
-function fold(name: string): string {
+export function fold(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '');
 }
 
@@ -20,7 +20,7 @@ export function valueFor(args: Args, name: string, synonyms: readonly string[] =
   return undefined;
 }
 
-function isScalar(value: unknown): value is string | number | boolean {
+export function isScalar(value: unknown): value is string | number | boolean {
   return ['string', 'number', 'boolean'].includes(typeof value);
 }
 
@@ -49,6 +49,11 @@ function asList(value: unknown): string[] | undefined {
   return items.every(isScalar) ? items.map(String) : undefined;
 }
 
+export function asBoolean(value: unknown): boolean | undefined {
+  const text = String(value).trim();
+  return /^(?:true|yes|1)$/i.test(text) || (/^(?:false|no|0|)$/i.test(text) ? false : undefined);
+}
+
 function asText(name: string, value: unknown, args: Args): string | undefined {
   if (isScalar(value)) return String(value);
   if (name === 'content' && /\.(json|jsonc|webmanifest)$|rc$/i.test(String(args.path))) {
@@ -66,10 +71,20 @@ function splitArgv(tool: Tool, args: Args): Args {
   return { ...args, command: argv[0], args: [...argv.slice(1), ...[args.args ?? []].flat()] };
 }
 
+/** What a model wrote beside an `object` parameter that it left out, which it meant to go inside. */
+function strays(tool: Tool, args: Args): Args | undefined {
+  const known = Object.entries(tool.parameters).flatMap(([name, { synonyms = [] }]) => [name, ...synonyms]);
+  const taken = [...known, 'why'].map(fold);
+  const entries = Object.entries(args).filter(([key]) => !taken.includes(fold(key)));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 function fits(parameter: Parameter, value: unknown): boolean {
+  // Only the tool knows what belongs inside, so it checks that itself.
+  if (parameter.type === 'object') return value !== undefined;
   return parameter.type === 'list'
     ? Array.isArray(value) && value.every((item) => typeof item === 'string')
-    : typeof value === 'string';
+    : typeof value === parameter.type;
 }
 
 /** Maps clear synonyms and types onto a tool's parameters, or refuses with a valid example. */
@@ -78,9 +93,15 @@ export function fitArguments(tool: Tool, raw: Args, repair: boolean): { args: Ar
   const args: Args = {};
   let repaired = false;
   for (const [name, parameter] of Object.entries({ ...tool.parameters, why: WHY })) {
-    const value = repair ? valueFor(given, name, parameter.synonyms) : (given[name] ?? undefined);
+    let value = repair ? valueFor(given, name, parameter.synonyms) : (given[name] ?? undefined);
+    if (repair && parameter.type === 'object') value ??= strays(tool, given);
     if (value === undefined && parameter.optional) continue;
-    const converted = (): unknown => (parameter.type === 'list' ? asList(value) : asText(name, value, args));
+    const converted = (): unknown =>
+      parameter.type === 'list'
+        ? asList(value)
+        : parameter.type === 'boolean'
+          ? asBoolean(value)
+          : asText(name, value, args);
     args[name] = fits(parameter, value) ? value : repair && value !== undefined ? converted() : undefined;
     repaired ||= args[name] !== raw[name];
     if (args[name] === undefined && name !== 'why') {

@@ -41,7 +41,7 @@ export interface ToolResult {
 }
 
 export interface Parameter {
-  type: 'string' | 'list' | 'object';
+  type: 'string' | 'boolean' | 'list' | 'object';
   /** Left out wherever the name says enough: every word is read on every cold prompt. */
   description?: string;
   optional?: boolean;
