@@ -176,7 +176,10 @@ export const ClientRequests = {
     about:
       "Asks a client that announced `diagnostics` for the files' errors, once its language servers have caught up.",
     params: z.object({ uris: z.array(z.string()).describe('They may not be open.') }),
-    result: z.object({ errors: z.array(DiagnosticError) }),
+    result: z
+      .object({ errors: z.array(DiagnosticError) })
+      .nullable()
+      .describe('`null` if they did not catch up.'),
   },
 } as const;
 

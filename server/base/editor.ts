@@ -32,6 +32,8 @@ export interface Editor {
    * `onWait` is called if it is the user who has to save.
    */
   save(file: string, signal: AbortSignal, onWait: () => void): Promise<void>;
+  /** Whether the user saved `file` at or after `time`, a value of `Date.now()`. */
+  savedSince?(file: string, time: number): boolean;
   /**
    * The errors in `files`, once the editor's language servers have caught up with their text, which takes seconds.
    * Absent where the client cannot give them, and undefined when it did not answer. An empty list proves nothing:

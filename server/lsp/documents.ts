@@ -42,6 +42,8 @@ export class Documents extends EventEmitter<Events> implements Editor {
   readonly diagnostics: Editor['diagnostics'];
   private readonly files = new Map<string, OpenFile>();
   private readonly paths = new Map<string, string>();
+  /** When each file was last saved. It outlasts the buffer. */
+  private readonly saves = new Map<string, number>();
   private versions = 0;
 
   constructor(
@@ -56,7 +58,9 @@ export class Documents extends EventEmitter<Events> implements Editor {
       update: (document, changes, version) => this.track(TextDocument.update(document, changes, version), changes),
     });
     documents.onDidSave(({ document }) => {
-      const open = this.files.get(this.paths.get(document.uri) ?? '');
+      const file = this.paths.get(document.uri) ?? '';
+      const open = this.files.get(file);
+      this.saves.set(file, Date.now());
       if (open) open.saved = true;
       this.emit('update');
     });
@@ -120,6 +124,10 @@ export class Documents extends EventEmitter<Events> implements Editor {
       await this.nextUpdate(AbortSignal.timeout(DISK_POLL_MS));
       signal.throwIfAborted();
     }
+  }
+
+  savedSince(file: string, time: number): boolean {
+    return (this.saves.get(file) ?? -1) >= time;
   }
 
   private async send(edit: WorkspaceEdit, signal?: AbortSignal): Promise<boolean> {
