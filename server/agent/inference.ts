@@ -71,6 +71,7 @@ export async function infer(
     });
     const { end, calls, usage } = reply;
     run.emit({ type: 'request', purpose, model: model.info.name, end, calls: calls.length, ...usage });
+    if (reply.error) run.emit({ type: 'notice', level: 'warning', text: reply.error });
     const { text, thinking } = splitThinking(reply.text);
     return { ...reply, text, thinking: reply.thinking + thinking };
   } finally {
@@ -102,7 +103,7 @@ export async function continueLine(
     });
     run.emit({ type: 'request', purpose, model: model.info.name, end, calls: 0, ...usage });
     run.emit({ type: 'message', purpose, role: 'assistant', content: text });
-    return end === 'timeout' ? undefined : text;
+    return end === 'timeout' || end === 'broken' ? undefined : text;
   } catch (error) {
     // If the server itself is gone, the next request says so.
     if (error instanceof Failure && !run.signal.aborted) return undefined;

@@ -1,3 +1,4 @@
+import { Failure } from '../base/errors.ts';
 import type { Reading } from '../dialects/dialect.ts';
 import type { Reply } from '../models/model.ts';
 
@@ -15,15 +16,19 @@ export interface Slip {
 export class Slips {
   /** In a row. */
   count = 0;
+  private broken = 0;
   private readonly unparsed = new Set<string>();
 
   get exhausted(): boolean {
     return this.count > RETRIES;
   }
 
+  /** A server whose every try ends in an error has failed, and that is thrown. */
   judge(reply: Reply, reading: Reading): Slip | undefined {
     const slip = this.find(reply, reading);
     this.count = slip ? this.count + 1 : 0;
+    this.broken = reply.error ? this.broken + 1 : 0;
+    if (reply.error && this.broken > RETRIES) throw new Failure(reply.error);
     return slip;
   }
 
@@ -38,6 +43,10 @@ export class Slips {
     }
     if (end === 'overthought') {
       return { name: 'thinking-cap', problem: 'it thought without end', advice: 'Stop thinking and act now.' };
+    }
+    if (end === 'broken') {
+      const advice = 'Your reply broke off, and nothing was done. Send it again, complete and valid.';
+      return { name: 'stream-error', problem: 'the server ended its reply with an error', advice };
     }
     if (end === 'malformed' || damaged) return this.unparsable(tool ?? damaged ?? 'tool');
     if (actions.length > 0 || prose) return undefined;

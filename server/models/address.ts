@@ -17,6 +17,10 @@ export interface Address {
   configured: boolean;
 }
 
+export function isLoopback(hostname: string): boolean {
+  return hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && /^127\./.test(hostname));
+}
+
 function withSchemeAndPort(host: string): string {
   if (host.includes('://')) return host;
   const [given = '', ...path] = host.split('/');
@@ -36,7 +40,6 @@ export function addressOf(settings: Pick<Settings, 'host'>, env: NodeJS.ProcessE
   if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
   if (url.hostname === '[::]') url.hostname = '[::1]';
   const { hostname, username, password } = url;
-  const loopback = hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && /^127\./.test(hostname));
   return {
     url:
       url.origin +
@@ -46,7 +49,7 @@ export function addressOf(settings: Pick<Settings, 'host'>, env: NodeJS.ProcessE
         .map((part) => `/${part}`)
         .join(''),
     ...(username && { credentials: decode(`${username}:${password}`) }),
-    remote: !loopback,
+    remote: !isLoopback(hostname),
     configured: given !== '',
   };
 }

@@ -27,6 +27,7 @@ export type Generation = Omit<ChatRequest, 'onProgress' | 'enough'>;
 export interface Ending {
   end: ReplyEnd;
   tool?: string;
+  error?: string;
   /** What the server measured. The rest is estimated. */
   usage?: Partial<Usage>;
 }

@@ -4,6 +4,9 @@ import type { ModelSummary } from '../../shared/methods.ts';
 export interface Candidate extends ModelSummary {
   /** Undefined when the server does not say. */
   tools?: boolean;
+  loaded?: boolean;
+  /** For a mixture of experts, the share of its parameters that each token uses. */
+  activeShare?: number;
 }
 
 interface Suggestion {
@@ -26,6 +29,14 @@ export function parametersIn(text: string): number | undefined {
   return counts.length ? Math.max(...counts) : undefined;
 }
 
+/** The active share in a name such as `qwen3-30b-a3b`, or `8x7b`, of which two experts are used. */
+export function activeShareIn(text: string): number | undefined {
+  const experts = /(?<![a-z\d.])(\d+)x\d/i.exec(text)?.[1];
+  const active = parametersIn(/(?<![a-z\d])a(\d[\d.]*[mb])(?![a-z\d])/i.exec(text)?.[1] ?? '');
+  const total = parametersIn(text);
+  return active && total ? active / total : experts ? Math.min(2 / Number(experts), 1) : undefined;
+}
+
 function isChatModel(name: string): boolean {
   return !/embed|rerank|minilm|bert\b|\bbge-|whisper|\btts\b/i.test(name);
 }
@@ -35,14 +46,23 @@ export function memoryBytes(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
 }
 
-/** Local chat models, best first: those that fit `memory`, are instructed, have tools, are large and made for code. */
+/** Local chat models, best first: those that fit `memory`, are instructed, are loaded, have tools, and are large, fast and made for code. */
 export function rank<T extends Candidate>(models: readonly T[], memory: number): T[] {
-  const merits = ({ name, bytes = 0, parameters, tools }: T): number[] => [
+  const merits = ({
+    name,
+    bytes = 0,
+    parameters,
+    tools,
+    loaded,
+    activeShare = activeShareIn(name) ?? 1,
+  }: T): number[] => [
     // The rest is for the window, the editor and the project's tests.
     bytes <= memory * 0.6 ? 0 : -bytes,
     Number(!/[-:](base|text)\b|guard/i.test(name)),
+    Number(loaded === true),
     Number(tools === true),
-    (parameters ?? bytes) * (/cod(e|ing)|devstral/i.test(name) ? 2 : 1),
+    // Speed follows the active parameters. Sixteen times the speed is worth twice the size.
+    ((parameters ?? bytes) / activeShare ** 0.25) * (/cod(e|ing)|devstral/i.test(name) ? 2 : 1),
   ];
   return models
     .filter(({ name, remote }) => !remote && isChatModel(name))

@@ -5,13 +5,13 @@ import { CHARS_PER_TOKEN, estimateTokens } from '../base/tokens.ts';
 import { type Ending, stringsOf } from './backend.ts';
 import type { ChatRequest, Reply, ReplyEnd } from './model.ts';
 import { toolNamedIn } from './slips.ts';
+import { InlineThinking } from './thinking-tags.ts';
 import { Watchdog } from './watchdog.ts';
 
 type Channel = 'text' | 'thinking' | 'call';
 
 /** Ollama drops the stream after 31 identical tokens, some of which its parser may still hold. */
 const IDENTICAL_PIECES = 20;
-const CLOSE_THINK = '</think>';
 
 /** A reply while it streams. Adding to it gives the reason to stop, if there is one. */
 export class Draft {
@@ -23,15 +23,15 @@ export class Draft {
   private readonly started = performance.now();
   private firstPiece: number | undefined;
   private last = { delta: '', times: 0 };
-  private inlineThinking: 'possible' | 'open' | 'over' = 'possible';
-  private recent = '';
+  private readonly inline = new InlineThinking();
   private counted: Partial<Usage> = {};
   /** The start of the text, which the model did not write. */
   prefill = '';
 
   constructor(
     private readonly request: ChatRequest,
-    private readonly settings: Settings,
+    settings: Settings,
+    private readonly thinkingTokens: number,
   ) {
     this.estimate = estimateTokens(stringsOf([request.messages, request.tools]).join(' '));
     this.watching = switchesOf(settings).watchdog;
@@ -45,8 +45,8 @@ export class Draft {
     this.written[channel] += delta;
     this.last = { delta, times: delta === this.last.delta ? this.last.times + 1 : 1 };
     if (this.watching && this.watchdogs[channel].push(delta)) return 'degenerate';
-    const thinking = channel === 'thinking' || (channel === 'text' && this.thinksInline(delta));
-    const cap = this.settings.thinkingTokens * CHARS_PER_TOKEN;
+    const thinking = channel === 'thinking' || (channel === 'text' && this.inline.push(delta));
+    const cap = this.thinkingTokens * CHARS_PER_TOKEN;
     return thinking && this.written[channel].length > cap ? 'overthought' : undefined;
   }
 
@@ -69,26 +69,18 @@ export class Draft {
     return this.last.times >= IDENTICAL_PIECES || /(\S.{0,15}?|\s)\1{29}$/s.test(this.written.text.slice(-512));
   }
 
-  finish({ end, tool, usage }: Ending): Reply {
+  finish({ end, tool, error, usage }: Ending): Reply {
     const { text, thinking, call } = this.written;
     const usable = end === 'stop' || end === 'enough';
     const named = end === 'malformed' ? (tool ?? toolNamedIn(call, this.request.tools)) : undefined;
     const calls = usable ? this.calls : [];
     this.count(usage);
-    const notes = { ...(named && { tool: named }), ...(this.prefill && text && { prefilled: true }) };
+    const notes = {
+      ...(error && { error }),
+      ...(named && { tool: named }),
+      ...(this.prefill && text && { prefilled: true }),
+    };
     return { text, thinking, calls, end, ...notes, usage: this.usage() };
-  }
-
-  private thinksInline(delta: string): boolean {
-    if (this.inlineThinking === 'possible') {
-      this.recent = (this.recent + delta).trimStart();
-      if (this.recent.startsWith('<think>')) this.inlineThinking = 'open';
-      else if (!'<think>'.startsWith(this.recent)) this.inlineThinking = 'over';
-    } else {
-      this.recent = this.recent.slice(-CLOSE_THINK.length) + delta;
-    }
-    if (this.recent.includes(CLOSE_THINK)) this.inlineThinking = 'over';
-    return this.inlineThinking === 'open';
   }
 
   private usage(): Usage {

@@ -19,6 +19,8 @@ export interface ModelInfo {
   contextTokens: number;
   tools: boolean;
   thinking: boolean;
+  /** What the user should be told about how the model is used. */
+  note?: string;
 }
 
 export type Progress =
@@ -56,6 +58,8 @@ export type ReplyEnd =
   | 'overflow'
   /** The server could not parse the model's tool call. */
   | 'malformed'
+  /** The server ended the stream with an error of no known kind, most often over what the model wrote. */
+  | 'broken'
   /** The model was repeating itself. */
   | 'degenerate'
   /** Thinking passed `thinkingTokens`. */
@@ -70,6 +74,10 @@ export interface Reply {
   end: ReplyEnd;
   /** For `malformed`: the tool that the model was calling, if that can be told. */
   tool?: string;
+  /** For `broken`: the server's error, worded for the user. */
+  error?: string;
+  /** The window as it is now known. A server may tell its real size only once it has loaded the model. */
+  contextTokens?: number;
   /** The text begins with the request's `prefill`, less any last spaces. Otherwise the model chose its own start. */
   prefilled?: boolean;
   usage: Usage;

@@ -2,9 +2,10 @@ import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../../shared/settings.ts';
 import { oneLine } from '../../shared/text.ts';
-import { codeOf, Failure, messageOf } from '../base/errors.ts';
+import { codeOf, Failure, messageOf, UsageError } from '../base/errors.ts';
 import { isRecord } from '../base/json.ts';
 import type { Address } from './address.ts';
+import { obstacleTo, request } from './network.ts';
 
 const METADATA_SECONDS = 30;
 const MAX_ERROR_LENGTH = 64 * 1024;
@@ -58,10 +59,7 @@ function waitBefore(retry: number, retryAfter = ''): number {
   return Number.isNaN(asked) ? 500 * 2 ** retry : Math.max(asked, 0);
 }
 
-/**
- * A model server. It is reached through `node:http`, which, unlike `fetch`, waits out any silence and follows no
- * redirect to another machine.
- */
+/** A model server. No redirect is followed, since it could lead to another machine. */
 export class Server {
   readonly address: Address;
   private readonly key: string | undefined;
@@ -101,7 +99,7 @@ export class Server {
           `The model server at ${this.address.url} gave no answer in ${METADATA_SECONDS} s. Restart it.`,
         );
       }
-      if (error instanceof Failure) throw error;
+      if (error instanceof Failure || error instanceof UsageError) throw error;
       throw new Failure(
         `${this.address.url} does not answer like a model server. Check the host and backend settings.`,
       );
@@ -127,18 +125,14 @@ export class Server {
   }
 
   private async sendOnce(url: string, body: string | undefined, signal: AbortSignal): Promise<IncomingMessage> {
-    const { request } = url.startsWith('https:') ? await import('node:https') : await import('node:http');
     const headers = { 'content-type': 'application/json', ...(this.key && { authorization: `Bearer ${this.key}` }) };
     const method = body === undefined ? 'GET' : 'POST';
     try {
-      return await new Promise((resolve, reject) => {
-        // No connection is kept: the server may have closed it during a long command.
-        request(url, { method, headers, signal, auth: this.address.credentials, agent: false }, resolve)
-          .on('error', reject)
-          .end(body);
-      });
+      return await request(url, { method, headers, signal, auth: this.address.credentials }, body);
     } catch (error) {
       signal.throwIfAborted();
+      const obstacle = obstacleTo(url, error);
+      if (obstacle) throw new Unreachable(`Cannot use the model server at ${this.address.url}: ${obstacle}`, false);
       const cause = codeOf(error) ?? oneLine(messageOf(error));
       const start = this.backend === 'ollama' ? 'Start Ollama with "ollama serve"' : 'Start it';
       const message = `Cannot reach the model server at ${this.address.url} (${cause}). ${start}, or correct the host.`;

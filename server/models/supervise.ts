@@ -3,6 +3,7 @@ import { Failure } from '../base/errors.ts';
 import { switchesOf } from '../base/policy.ts';
 import type { Backend, Ending, Piece } from './backend.ts';
 import { Draft } from './draft.ts';
+import { Features } from './features.ts';
 import type { ChatRequest, Model, Reply, ReplyEnd } from './model.ts';
 import { Patience } from './patience.ts';
 import { Joint } from './prefill.ts';
@@ -10,10 +11,14 @@ import { Rejected } from './server.ts';
 import { slipOf } from './slips.ts';
 import { SpecialTokens } from './special-tokens.ts';
 
-async function chat(backend: Backend, settings: Settings, request: ChatRequest): Promise<Reply> {
+async function chat(backend: Backend, settings: Settings, features: Features, request: ChatRequest): Promise<Reply> {
   const { onProgress, enough, ...generation } = request;
   const special = new SpecialTokens(request.messages);
-  const draft = new Draft(request, settings);
+  const draft = new Draft(
+    request,
+    settings,
+    request.think || features.allows('thinking-cap') ? settings.thinkingTokens : Infinity,
+  );
   const stop = new AbortController();
   const signal = AbortSignal.any([request.signal, stop.signal]);
   const thinks = request.think && backend.info.thinking;
@@ -68,6 +73,10 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
     if (stop.signal.aborted) return draft.finish({ end: 'timeout' });
     const slip = error instanceof Rejected && slipOf(error.detail, request.tools);
     if (slip) return draft.finish(slip);
+    // No list of wordings keeps up with the servers' parsers.
+    if (error instanceof Rejected && error.status === 200) {
+      return draft.finish(draft.stutters ? { end: 'degenerate' } : { end: 'broken', error: error.message });
+    }
     throw error;
   } finally {
     patience.end();
@@ -78,5 +87,15 @@ async function chat(backend: Backend, settings: Settings, request: ChatRequest):
 
 /** Adds what every back end needs: limits, the watchdog, timings and the handling of special tokens. */
 export function supervise(backend: Backend, settings: Settings): Model {
-  return { info: backend.info, chat: (request) => chat(backend, settings, request) };
+  const { info } = backend;
+  const features = new Features(`${settings.host} ${settings.model ?? info.name}`);
+  return {
+    info,
+    async chat(request) {
+      const reply = await chat(backend, settings, features, request);
+      // It was not asked to think, so every retry would run into the same cap.
+      if (reply.end === 'overthought' && !request.think) features.refuse('thinking-cap');
+      return { ...reply, contextTokens: info.contextTokens };
+    },
+  };
 }

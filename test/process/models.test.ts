@@ -48,7 +48,7 @@ test('an OpenAI-compatible server answers, and its key is in no event', async ()
   const env = { HANDRAIL_API_KEY: 'sk-secret' };
   const { result, stdout, stderr } = await runBuilt(project({ 'a.txt': 'hello\n' }), server, QUESTION, [], { env });
   expect(result).toMatchObject({ status: 'answered', summary: 'It says hello.' });
-  expect(server.requests[1].messages.at(-1)).toMatchObject({ role: 'tool', tool_call_id: 'id0' });
+  expect(server.requests[1].messages.at(-1)).toMatchObject({ role: 'tool', tool_call_id: 'c00000001' });
   expect(server.keys).toContain('Bearer sk-secret');
   expect(stdout + stderr).not.toContain('sk-secret');
 });

@@ -85,7 +85,10 @@ test('only the fitting binaries are installed', () => {
 
 test.skipIf(process.platform === 'win32')('a failed install says why and leaves no half engine', async () => {
   const made = home();
-  made.write('bin/npm', '#!/bin/sh\nmkdir -p node_modules/node-llama-cpp\necho "offline: $*" >&2\nexit 1');
+  made.write(
+    'bin/npm',
+    '#!/bin/sh\n[ $1 = --version ] && exit\nmkdir -p node_modules/node-llama-cpp\necho "offline: $*" >&2\nexit 1',
+  );
   made.write('a.gguf', '');
   chmodSync(made.path('bin/npm'), 0o755);
   stubEnv({ PATH: made.path('bin') + delimiter + process.env.PATH });

@@ -75,9 +75,9 @@ test('each result is paired with its call by id', async () => {
     messages: [{ role: 'assistant', content: '', calls }, ...results],
   });
   expect(server.requests[0].messages).toMatchObject([
-    { tool_calls: [{ id: 'c00000001', function: { arguments: '{"n":1}' } }, { id: 'given' }] },
+    { tool_calls: [{ id: 'c00000001', function: { arguments: '{"n":1}' } }, { id: 'c00000002' }] },
     { tool_call_id: 'c00000001' },
-    { tool_call_id: 'given' },
+    { tool_call_id: 'c00000002' },
   ]);
 });
 
@@ -98,6 +98,6 @@ test('the key is sent, and kept out of errors', async () => {
   const server = await openAi([{ status: 401, error: 'Wrong key sk-secret' }, { error: 'sk-secret expired' }]);
   const { ask } = await connected({ host: server.url, apiKeyEnv: 'MY_KEY' });
   await expect(ask()).rejects.toThrow('Wrong key [key]. Put a key that it accepts in MY_KEY.');
-  await expect(ask()).rejects.toThrow('[key] expired');
+  expect((await ask()).error).toContain('[key] expired');
   expect(new Set(server.keys)).toEqual(new Set(['Bearer sk-secret']));
 });

@@ -10,13 +10,16 @@ import { loadSettings, REPOSITORY_FILE, userSettingsFile } from '../../settings/
 import { parse } from '../args.ts';
 import { checkEditors } from '../doctor/editors.ts';
 import { isOlder, type Level, type Note } from '../doctor/finding.ts';
+import { checkExtensions } from '../doctor/mcp.ts';
 import { checkModel } from '../doctor/model.ts';
+import { checkSandbox } from '../doctor/sandbox.ts';
 import { type Colour, paint } from '../style.ts';
 
 const HELP = `Usage: handrail doctor [options]
 
-Checks the settings, the model server, the model and the editors, and gives the remedy for each fault.
-It changes and downloads nothing. Exits 0 with no fault, 1 with one, and 2 if the settings are wrong.
+Checks the settings, the model server, the model, the sandbox and the editors, and gives the remedy for each fault.
+It starts your MCP servers to ask for their tools. It changes and downloads nothing.
+Exits 0 with no fault, 1 with one, and 2 if the settings are wrong.
 
   --cwd DIR     use that folder's settings
   --host URL    the model server
@@ -67,6 +70,8 @@ export async function main(argv: string[]): Promise<number> {
     if (error instanceof UsageError) code = 2;
     note('fault', error instanceof UsageError ? 'settings' : 'model', messageOf(error));
   }
+  await checkSandbox(root, settings, note);
+  await checkExtensions(root, settings, note);
   await checkEditors(settings, note);
   return code;
 }

@@ -18,6 +18,13 @@ import { isOlder, type Note } from './finding.ts';
 const TESTED_OLLAMA = '0.24.0';
 const USEFUL_WINDOW = 8192;
 
+/** An edit is mostly a copy of the prompt, which a server can guess. Only a flag at its launch turns that on. */
+const SPEED_HINT = 'Edits are written faster if the server is started with';
+const SPECULATION_FLAGS = {
+  llamacpp: '--spec-type ngram-simple --spec-ngram-simple-size-n 3 --spec-ngram-simple-size-m 15',
+  vllm: `--speculative-config '{"method":"ngram","num_speculative_tokens":7,"prompt_lookup_min":2,"prompt_lookup_max":5}'`,
+};
+
 async function checkOllama(server: Server, options: ConnectOptions, note: Note): Promise<ModelInfo> {
   const { version } = await server
     .briefly(options.signal, (signal) => clientFor(server, signal).version())
@@ -43,6 +50,8 @@ async function checkOpenAi(server: Server, options: ConnectOptions, note: Note):
   const served = await servedModels(server, options.signal);
   note('ok', 'server', `OpenAI-compatible, at ${server.address.url}`);
   const { info } = await connectOpenAi(server, options);
+  const engine = served[0]?.engine;
+  if (engine) note('ok', 'speed', `${SPEED_HINT} ${SPECULATION_FLAGS[engine]}`);
   if (!served.some(({ name }) => name === info.name)) {
     note('warning', 'model', `The server does not list ${info.name}. See "handrail models" for the names it has.`);
   }

@@ -1,14 +1,13 @@
+import { closerOf, closesThinking, TAG_BODY, TAG_ENDS } from '../../models/thinking-tags.ts';
 import type { Cursor } from './cursor.ts';
 import { mayHoldCalls, skipBlock, skipSpan } from './fences.ts';
 import type { Found, Lookup } from './found.ts';
 import { CLOSERS, OPENERS, readCalls } from './shapes.ts';
 
-export const THINK_OPENERS = ['<think>', '<thinking>', '[THINK]'];
-export const THINK_CLOSERS = ['</think>', '</thinking>', '[/THINK]'];
-
 /** A stretch of a reply. An `opener` announces a call, and `markup` is the rest of what wraps one. */
 export type Piece = { source: string } & (
-  | { kind: 'opener' | 'markup' | 'think-open' | 'think-close' | 'fence-close' }
+  | { kind: 'opener' | 'markup' | 'think-close' | 'fence-close' }
+  | { kind: 'think-open'; closer: string }
   /** `settled`: a code block that is no call, however it goes on. */
   | { kind: 'prose'; settled?: boolean }
   | { kind: 'fence-open'; fence: string }
@@ -25,6 +24,8 @@ export class Scanner {
   /** The end of the prose since the last call. */
   private recent = '';
   private last: Piece['kind'] = 'prose';
+  /** Whether there has been anything but reasoning. */
+  private begun = false;
   /** The fence around the calls that are being read. */
   private fence: string | undefined;
 
@@ -44,6 +45,7 @@ export class Scanner {
   accept(piece: Piece): void {
     this.recent = piece.kind === 'prose' ? (this.recent + piece.source).slice(-REMEMBERED) : '';
     if (piece.source.trim()) this.last = piece.kind;
+    this.begun ||= piece.source.trim() !== '' && piece.kind !== 'think-open';
     if (piece.kind === 'fence-open') this.fence = piece.fence;
     if (piece.kind === 'fence-close') this.fence = undefined;
   }
@@ -51,17 +53,24 @@ export class Scanner {
   private readKind(cursor: Cursor): Reading {
     const first = cursor.peek();
     if (first === '`' || first === '~') return this.readCode(cursor);
-    if (first === '<' || first === '[') {
+    if (first === '<' || first === '[' || first === '◁') {
       if (cursor.eatAny(OPENERS)) return { kind: 'opener' };
       if (cursor.eatAny(CLOSERS)) return { kind: 'markup' };
-      if (cursor.eatAny(THINK_OPENERS)) return { kind: 'think-open' };
-      if (cursor.eatAny(THINK_CLOSERS)) return { kind: 'think-close' };
+      const tag = cursor.attempt(() => this.readThinkingTag(cursor));
+      if (tag) return tag;
     }
     if (this.last === 'calls' && ',;}]'.includes(first)) return { kind: 'markup' };
     if (!/[\w<[{]/.test(first)) return PROSE;
     const place = this.last === 'opener' ? 'marked' : this.atLineStart ? 'alone' : 'inline';
     const found = readCalls(cursor, this.lookup, place);
     return found ? { kind: 'calls', ...found } : PROSE;
+  }
+
+  private readThinkingTag(cursor: Cursor): Reading | undefined {
+    const tag = cursor.take(TAG_BODY) + (cursor.eatAny(TAG_ENDS) ?? '');
+    const closer = closerOf(tag, !this.begun);
+    if (closer) return { kind: 'think-open', closer };
+    return closesThinking(tag) ? { kind: 'think-close' } : undefined;
   }
 
   private readCode(cursor: Cursor): Reading {

@@ -1,7 +1,7 @@
 import { Cursor } from './cursor.ts';
 import { type KnownTool, lookupIn } from './found.ts';
 import { type Piece, Scanner } from './scanner.ts';
-import { closerOf, type Split } from './thinking.ts';
+import type { Split } from './thinking.ts';
 
 /** Held text longer than this is read again only once it has grown by a share, which keeps the work linear. */
 const ALWAYS_READ = 256;
@@ -57,7 +57,7 @@ export class ProseStream {
     }
     this.scanner.accept(piece);
     this.damaged = piece.kind === 'calls' && piece.damaged !== undefined;
-    if (piece.kind === 'think-open') this.closer = closerOf(piece.source);
+    if (piece.kind === 'think-open') this.closer = piece.closer;
     const text = piece.kind === 'prose' ? this.unshown(piece.source) : '';
     this.shown = 0;
     return text;

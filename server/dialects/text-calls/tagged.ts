@@ -4,6 +4,9 @@ import { readJsonArguments } from './json.ts';
 
 const TAG = /<(\/?)(parameter|function|invoke|tool_call|arg_key|arg_value)(?:>|(?:=| name=)["']?(\w{1,64})["']?>)/g;
 
+/** Space around a path is layout, where in a file's text it may be meant. */
+const NAMES_A_PATH = /(path|file|file_?name|cwd|dir|directory)$/i;
+
 /** Reads `<function=T><parameter=K>V</parameter></function>`, where any closing tag may be missing. */
 export function readFunctionTag(cursor: Cursor, lookup: Lookup): Found | undefined {
   const name = cursor.eatAny(['<function=', '<function name=', '<invoke name=']) && readTagName(cursor);
@@ -16,7 +19,7 @@ export function readFunctionTag(cursor: Cursor, lookup: Lookup): Found | undefin
     const key = readTagName(cursor);
     const value = cursor.eat('>') ? readValue(cursor, 'parameter', parameters) : undefined;
     if (value === undefined || args.has(key)) return damaged(name);
-    args.set(key, withoutFraming(value));
+    args.set(key, NAMES_A_PATH.test(key) ? value.trim() : withoutFraming(value));
   }
   const closed = cursor.ahead(() => cursor.space().eatAny(['</function>', '</invoke>', '</tool_call>']));
   if (!closed && (args.size === 0 || seesCutTag(cursor))) return damaged(name);
@@ -31,7 +34,7 @@ export function readArgPairs(cursor: Cursor, name: string): Found | undefined {
     cursor.space().eat('</arg_key>');
     const value = cursor.space().eat('<arg_value>') ? readValue(cursor, 'arg_value', []) : undefined;
     if (value === undefined || args.has(key)) return damaged(name);
-    args.set(key, value);
+    args.set(key, NAMES_A_PATH.test(key) ? value.trim() : value);
   }
   if (args.size === 0) return undefined;
   return seesCutTag(cursor) ? damaged(name) : { calls: [{ name, args: Object.fromEntries(args) }] };

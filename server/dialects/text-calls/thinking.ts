@@ -1,27 +1,24 @@
 import { Cursor } from './cursor.ts';
-import { Scanner, THINK_CLOSERS, THINK_OPENERS } from './scanner.ts';
+import { Scanner } from './scanner.ts';
 
 export interface Split {
   text: string;
   thinking: string;
 }
 
-export function closerOf(opener: string): string {
-  return THINK_CLOSERS[THINK_OPENERS.indexOf(opener)] ?? '';
-}
-
 /** Separates reasoning from the answer. A tag within code or within a call's arguments is text. */
 export function splitThinking(reply: string): Split {
-  if (![...THINK_OPENERS, ...THINK_CLOSERS].some((tag) => reply.includes(tag))) return { text: reply, thinking: '' };
+  if (!/[<[◁]/.test(reply)) return { text: reply, thinking: '' };
   const cursor = new Cursor(reply);
   // Any name may be a tool here: a call only has to be stepped over.
   const scanner = new Scanner(() => []);
-  const lastCloser = new Map(THINK_CLOSERS.map((tag) => [tag, reply.lastIndexOf(tag)]));
+  const lastCloser = new Map<string, number>();
   const thoughts: string[] = [];
   let text = '';
   while (cursor.at < reply.length) {
     const piece = scanner.read(cursor);
-    const closer = closerOf(piece.source);
+    const closer = piece.kind === 'think-open' ? piece.closer : '';
+    if (closer && !lastCloser.has(closer)) lastCloser.set(closer, reply.lastIndexOf(closer));
     const isClosed = (lastCloser.get(closer) ?? -1) >= cursor.at;
     if (piece.kind === 'think-open' && (isClosed || scanner.atLineStart)) {
       const end = isClosed ? reply.indexOf(closer, cursor.at) : reply.length;

@@ -1,52 +1,71 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import type { IncomingMessage, RequestOptions } from 'node:http';
 import { basename, dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { oneLine } from '../../../shared/text.ts';
 import { codeOf, Failure, messageOf } from '../../base/errors.ts';
 import type { Activity } from '../backend.ts';
+import { obstacleTo, request } from '../network.ts';
 import { transferred } from '../sizes.ts';
 
 const ATTEMPTS = 3;
 const MAX_REDIRECTS = 5;
+const SILENCE_MS = 120_000;
 
 export interface RemoteFile {
   url: string;
   bytes: number;
   sha256: string;
+  token?: string;
 }
 
 function failure(url: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
-  const cause = codeOf((error as Error).cause) ?? codeOf(error) ?? oneLine(messageOf(error));
+  const cause = codeOf(error) ?? oneLine(messageOf(error));
   return new Failure(`Cannot download ${url} (${cause}). Check the network and the disk; another try resumes.`);
 }
 
-/** `fetch` drops the token when it is redirected to another origin. */
-async function ask(url: string, init: RequestInit, headers: Record<string, string> = {}): Promise<Response> {
-  const token = process.env.HF_TOKEN;
-  const all = { 'accept-encoding': 'identity', ...headers, ...(token && { authorization: `Bearer ${token}` }) };
-  const response = await fetch(url, { ...init, headers: all });
-  if (response.status < 400) return response;
-  await response.body?.cancel();
-  throw new Failure(
-    `Cannot download ${url} (HTTP ${response.status}). Check the name, set HF_TOKEN or HF_ENDPOINT, or give a GGUF file as the model.`,
-  );
+async function ask(url: string, options: RequestOptions, token: string | undefined): Promise<IncomingMessage> {
+  const headers = { 'user-agent': 'handrail', ...options.headers, ...(token && { authorization: `Bearer ${token}` }) };
+  const response = await request(url, { ...options, headers }).catch((error) => {
+    const obstacle = obstacleTo(url, error);
+    throw obstacle ? new Failure(`Cannot download from ${new URL(url).host}: ${obstacle}`) : error;
+  });
+  response.setTimeout(SILENCE_MS, () => response.destroy(new Error('the connection went silent')));
+  if ((response.statusCode ?? 0) < 400) return response;
+  response.destroy();
+  const remedy = 'Check the name, set HF_TOKEN or HF_ENDPOINT, or give a GGUF file as the model.';
+  throw new Failure(`Cannot download ${url.split('?')[0]} (HTTP ${response.statusCode}). ${remedy}`);
+}
+
+/** Follows redirects. The token goes only to the origin that it is for. */
+async function fetchFile({ url, token }: RemoteFile, options: RequestOptions): Promise<IncomingMessage> {
+  let next = new URL(url);
+  for (let hop = 0; hop < MAX_REDIRECTS; hop++) {
+    const response = await ask(next.href, options, next.origin === new URL(url).origin ? token : undefined);
+    if ((response.statusCode ?? 0) < 300) return response;
+    response.destroy();
+    next = new URL(response.headers.location ?? '', next);
+  }
+  throw new Failure(`Cannot download ${url}: it redirects without end.`);
 }
 
 /** The size and checksum that the hub announces. They come with its redirect to the storage, which is not followed. */
 export async function inspect(url: string, signal: AbortSignal): Promise<RemoteFile> {
+  const token = process.env.HF_TOKEN;
   try {
     let next = new URL(url);
     for (let hop = 0; hop < MAX_REDIRECTS && next.origin === new URL(url).origin; hop++) {
-      const { headers, ok } = await ask(next.href, { method: 'HEAD', redirect: 'manual', signal });
-      const header = (name: string, own: string): string => headers.get(name) ?? (ok ? headers.get(own) : '') ?? '';
+      const { headers, statusCode = 0 } = (await ask(next.href, { method: 'HEAD', signal }, token)).resume();
+      const ok = statusCode < 300;
+      const header = (name: string, own: string): string => String(headers[name] ?? (ok ? headers[own] : '') ?? '');
       const sha256 = /[\da-f]{64}/.exec(header('x-linked-etag', 'etag'))?.[0];
       const bytes = Number(header('x-linked-size', 'content-length'));
-      if (sha256 && bytes > 0) return { url, bytes, sha256 };
+      if (sha256 && bytes > 0) return { url, bytes, sha256, token };
       if (ok) break;
-      next = new URL(headers.get('location') ?? '', next);
+      next = new URL(headers.location ?? '', next);
     }
   } catch (error) {
     signal.throwIfAborted();
@@ -72,11 +91,11 @@ async function resume(
 ): Promise<void> {
   const had = await sizeOf(part);
   if (had >= remote.bytes) return;
-  const response = await ask(remote.url, { signal }, had ? { range: `bytes=${had}-` } : {});
+  const response = await fetchFile(remote, { signal, headers: had ? { range: `bytes=${had}-` } : {} });
   // A server that ignores the range sends the whole file.
-  let done = response.status === 206 ? had : 0;
+  let done = response.statusCode === 206 ? had : 0;
   async function* counted(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of response.body ?? []) {
+    for await (const chunk of response) {
       done += chunk.length;
       if (done > remote.bytes) return;
       yield chunk;

@@ -1,12 +1,11 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import type { Settings } from '../../../shared/settings.ts';
 import { oneLine } from '../../../shared/text.ts';
 import { codeOf, Failure, messageOf } from '../../base/errors.ts';
 import { dataFolder } from '../../base/folders.ts';
+import { npm } from './npm.ts';
 
 export const ENGINE_VERSION = '3.21.1';
 const JINJA_VERSION = '0.5.13';
@@ -61,20 +60,12 @@ export async function installEngine(settings: Settings, signal: AbortSignal): Pr
   const cwd = await mkdtemp(`${engineFolder()}-`);
   try {
     await writeFile(join(cwd, 'package.json'), JSON.stringify({ private: true, dependencies }));
-    // On Windows npm is a batch file.
-    const shell = process.platform === 'win32';
-    await promisify(execFile)('npm', NPM_INSTALL, {
-      cwd,
-      env: childEnvironment(settings),
-      shell,
-      signal,
-      windowsHide: true,
-    });
+    await npm(NPM_INSTALL, cwd, childEnvironment(settings), signal);
     if (!isEngineInstalled()) await rename(cwd, engineFolder());
   } catch (error) {
     signal.throwIfAborted();
     const said = (error as { stderr?: string }).stderr?.replace(/^npm warn.*$/gim, '').trim() || messageOf(error);
-    const cause = codeOf(error) === 'ENOENT' ? 'npm is not on PATH' : oneLine(said, 200);
+    const cause = codeOf(error) === 'ENOENT' ? 'neither npm nor tar is on PATH' : oneLine(said, 300);
     throw new Failure(
       `The embedded engine could not be installed (${cause}). Mend that and try again, or start Ollama.`,
     );

@@ -1,5 +1,6 @@
 import type { Message } from '../../../shared/events.ts';
 import { paragraphs } from '../../../shared/text.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Generation } from '../backend.ts';
 import { openAiMessages } from '../openai/messages.ts';
 
@@ -84,14 +85,18 @@ const chatMl: Renderer = (conversation) => {
  */
 export function rendererFor(template: { render(values: object): string } | undefined, tokens: object): Renderer {
   if (!template) return chatMl;
-  const render: Renderer = ({ messages, tools, think }) =>
-    template.render({
-      messages: openAiMessages(messages, (args) => args),
-      ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
-      add_generation_prompt: true,
-      enable_thinking: think,
-      ...tokens,
-    });
+  const render: Renderer = ({ messages, tools, think }) => {
+    const wired = openAiMessages(messages, (args) => args);
+    const values = { messages: wired, add_generation_prompt: true, enable_thinking: think, ...tokens };
+    const listed = { ...values, tools: tools.map((tool) => ({ type: 'function', function: tool })) };
+    if (tools.length > 0) return template.render(listed);
+    // Some templates take an empty list for tools on offer, and others throw without one.
+    try {
+      return template.render(values);
+    } catch {
+      return template.render(listed);
+    }
+  };
   const keepsAll = (form: Form): boolean => {
     try {
       const text = render(form(PROBE));
@@ -111,6 +116,6 @@ export function rendererFor(template: { render(values: object): string } | undef
         failure = error;
       }
     }
-    throw new Error(`its chat template cannot be used (${(failure as Error).message})`);
+    throw new Error(`it cannot run this model's chat template (${messageOf(failure)}), which llama-server may`);
   };
 }

@@ -51,6 +51,7 @@ export function describe(server: Server, model: Installed, signal: AbortSignal):
     const { capabilities, template = '' } = shown;
     const remoteHost = shown.remote_host || model.remoteHost;
     const tools = capabilities?.includes('tools') ?? template.includes('.Tools');
+    const [experts, used] = [fact(/\.expert_count$/), fact(/\.expert_used_count$/)];
     const renderer = /^RENDERER /m.test(shown.modelfile ?? '');
     return {
       ...model,
@@ -60,6 +61,8 @@ export function describe(server: Server, model: Installed, signal: AbortSignal):
       remoteHost,
       parameters:
         fact(/^general\.parameter_count$/) ?? parametersIn(shown.details?.parameter_size ?? '') ?? model.parameters,
+      // Attention and the embeddings are used by every token.
+      activeShare: experts && used ? Math.min(used / experts + 0.05, 1) : undefined,
       maxContext: fact(/^[^.]+\.context_length$/),
       chats: !capabilities?.length || capabilities.includes('completion') || tools,
       tools,
@@ -77,14 +80,16 @@ export async function pickModel(
 ): Promise<Described | undefined> {
   const memory = server.address.remote ? Number.POSITIVE_INFINITY : memoryBytes();
   const usable: Described[] = [];
-  for (const candidate of rank(models, memory).slice(0, MAX_CANDIDATES)) {
+  const running = await server
+    .briefly(signal, async (limited) => (await clientFor(server, limited).ps()).models.map(({ name }) => name))
+    .catch((): string[] => []);
+  const known = models.map((model) => ({ ...model, loaded: running.includes(model.name) }));
+  for (const candidate of rank(known, memory).slice(0, MAX_CANDIDATES)) {
     const model = await describe(server, candidate, signal).catch((error) => {
       if (!(error instanceof Rejected)) throw error;
     });
     if (!model?.chats || model.remote) continue;
     usable.push(model);
-    // Those that follow cannot rank higher.
-    if (model.tools) break;
   }
   const ranked = rank(usable, memory);
   return ranked.find((model) => !model.untemplated) ?? ranked[0];

@@ -4,6 +4,7 @@ import type { Message, Usage } from '../../../shared/events.ts';
 import type { Settings } from '../../../shared/settings.ts';
 import { codeOf, Failure, messageOf } from '../../base/errors.ts';
 import { argumentsOf, type Generation, type Piece } from '../backend.ts';
+import { withCallIds } from '../call-ids.ts';
 import type { Feature } from '../features.ts';
 import type { ModelInfo } from '../model.ts';
 import { type Continuing, continuingIn, PROBE, withPrefill } from '../prefill.ts';
@@ -30,7 +31,7 @@ function bodyOf(info: ModelInfo, { keepAlive }: Settings, generation: Generation
   const tools = generation.tools.map((tool) => ({ type: 'function', function: tool }) as Tool);
   return {
     model: info.name,
-    messages: withPrefill(generation.messages, generation.prefill).map(wireMessage),
+    messages: withCallIds(withPrefill(generation.messages, generation.prefill)).map(wireMessage),
     ...(tools.length > 0 && { tools }),
     ...(used.has('logprobs') && { logprobs: true }),
     stream: true,
@@ -112,13 +113,16 @@ export async function* generate(
   generation: Generation,
   used: Set<Feature>,
 ): AsyncGenerator<Piece> {
+  const silent = generation.tools.length > 0 && !used.has('logprobs');
   try {
     const [client, body] = [clientFor(server, generation.signal), bodyOf(info, settings, generation, used)];
-    if (generation.tools.length > 0 && !used.has('logprobs')) yield { unseen: generation.maxTokens };
+    if (silent) yield { unseen: generation.maxTokens };
     const stream = generation.raw ? continuation(client, body) : await client.chat(body);
     if (generation.prefill) yield { prefill: generation.prefill };
     for await (const chunk of stream) yield* piecesOf(chunk, generation.messages);
   } catch (error) {
+    // An error before the first byte is an HTTP 500, and here the model may have written a whole call by then.
+    if (silent && error instanceof Rejected && error.status === 500) throw server.rejection(error.detail);
     if (error instanceof Failure || generation.signal.aborted) throw error;
     const cutShort = codeOf(error) !== undefined || messageOf(error).startsWith('Did not receive done');
     if (!cutShort) throw server.rejection(messageOf(error));

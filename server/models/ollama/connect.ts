@@ -49,8 +49,8 @@ export function infoOf(server: Server, model: Described, settings: Settings): Mo
 export async function connectOllama(server: Server, options: ConnectOptions): Promise<Backend> {
   const { settings } = options;
   const model = await findModel(server, options);
-  const info = infoOf(server, model, settings);
-  const features = new Features(`${server.address.url} ${info.name}`);
+  const features = new Features(`${server.address.url} ${model.name}`);
+  const info = { ...infoOf(server, model, settings), ...features.tools(model.tools === true) };
   let continues: Continuing | undefined = model.renders && !model.remote ? undefined : 'no';
   return {
     info,
@@ -60,7 +60,7 @@ export async function connectOllama(server: Server, options: ConnectOptions): Pr
       const wanted: Feature[] = prefill ? ['prefill'] : [];
       // Nothing else streams while the model writes a call. On MLX they would switch speculation off.
       if (generation.tools.length > 0 && !model.mlx) wanted.push('logprobs');
-      yield* features.attempt(wanted, (used) =>
+      yield* features.attempt(wanted, generation.tools.length > 0, (used) =>
         generate(server, info, settings, { ...generation, prefill: used.has('prefill') ? prefill : '' }, used),
       );
     },

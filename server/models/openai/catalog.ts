@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
 import { isRecord } from '../../base/json.ts';
-import { type Candidate, cloudHost, parametersIn, rank } from '../choose.ts';
+import { activeShareIn, type Candidate, cloudHost, parametersIn, rank } from '../choose.ts';
 import { type Continuing, continuingIn, PROBE } from '../prefill.ts';
 import { Rejected, type Server } from '../server.ts';
 import { CONTINUE_FINAL } from './messages.ts';
@@ -18,7 +18,11 @@ const Listing = z.object({
       max_model_len: size,
       context_length: size,
       meta: maybe(z.object({ n_params: size, n_ctx_train: size, size })),
+      // llama-server's router.
+      status: maybe(z.object({ value: z.string() })),
       // LM Studio's own listing.
+      state: maybe(z.string()),
+      type: maybe(z.string()),
       loaded_context_length: size,
       max_context_length: size,
       capabilities: maybe(z.array(z.string())),
@@ -26,7 +30,12 @@ const Listing = z.object({
   ),
 });
 
+const StudioSizes = z.object({
+  models: z.array(z.object({ key: z.string(), params_string: maybe(z.string()), size_bytes: size })),
+});
+
 const LlamaProperties = z.object({
+  role: maybe(z.string()),
   default_generation_settings: z.object({ n_ctx: size }),
   chat_template: maybe(z.string()),
   chat_template_caps: maybe(z.object({ supports_tools: maybe(z.boolean()) })),
@@ -34,6 +43,7 @@ const LlamaProperties = z.object({
 
 export interface Served extends Candidate {
   maxContext?: number;
+  embeds?: boolean;
   /** These two take fields beyond OpenAI's, which others may reject. */
   engine?: 'llamacpp' | 'vllm';
 }
@@ -58,12 +68,18 @@ export async function continuing(server: Server, { name, engine }: Served, signa
   return continuingIn(promptIn(await askOwn(server, '/detokenize', signal, { model: name, tokens: counted.tokens })));
 }
 
+function isLoaded(state: string | undefined): boolean | undefined {
+  return state === undefined ? undefined : state === 'loaded';
+}
+
 function modelsIn(body: unknown): Served[] {
   return (Listing.safeParse(body).data?.data ?? []).map(({ id, meta, ...model }) => ({
     name: id,
     parameters: meta?.n_params ?? parametersIn(id),
     bytes: meta?.size,
     remote: cloudHost(id) !== undefined,
+    loaded: isLoaded(model.status?.value ?? model.state),
+    embeds: model.type === 'embeddings',
     tools: model.capabilities?.includes('tool_use'),
     maxContext:
       model.max_model_len ??
@@ -80,22 +96,48 @@ export async function servedModels(server: Server, signal: AbortSignal): Promise
   const body = await get(server, `${server.address.url}/models`, signal).catch((error) => {
     if (!(error instanceof Rejected && error.status === 404)) throw error;
   });
-  return modelsIn(body);
+  const listed = modelsIn(body);
+  return listed.some(({ engine }) => engine) ? listed : withStudioFacts(server, listed, signal);
+}
+
+/** Adds what LM Studio's own listings tell: which model is loaded and with what window, its size, and its tools. */
+async function withStudioFacts(server: Server, models: Served[], signal: AbortSignal): Promise<Served[]> {
+  const states = modelsIn(await askOwn(server, '/api/v0/models', signal));
+  if (states.length === 0) return models;
+  const sizes = StudioSizes.safeParse(await askOwn(server, '/api/v1/models', signal)).data?.models ?? [];
+  return models.map((model) => {
+    const {
+      loaded,
+      tools,
+      embeds,
+      maxContext = model.maxContext,
+    } = states.find(({ name }) => name === model.name) ?? {};
+    const { params_string: size = '', size_bytes: bytes } = sizes.find(({ key }) => key === model.name) ?? {};
+    const parameters = parametersIn(size) ?? model.parameters;
+    return { ...model, loaded, tools, embeds, maxContext, parameters, bytes, activeShare: activeShareIn(size) };
+  });
 }
 
 /** Adds what only llama-server's and LM Studio's own endpoints tell: the window that is really loaded, and tools. */
 export async function describe(server: Server, model: Served, signal: AbortSignal): Promise<Served> {
-  const ask = (path: string): Promise<unknown> => askOwn(server, path, signal);
-  const llama = LlamaProperties.safeParse(await ask('/props')).data;
+  const properties = async (query: string): Promise<z.infer<typeof LlamaProperties> | undefined> =>
+    LlamaProperties.safeParse(await askOwn(server, `/props${query}`, signal)).data;
+  const bare = await properties('');
+  // A router has no window of its own.
+  const routed = bare && (bare.role === 'router' || bare.default_generation_settings.n_ctx === undefined);
+  const llama = routed ? await properties(`?model=${encodeURIComponent(model.name)}`) : bare;
   if (llama) {
     const maxContext = llama.default_generation_settings.n_ctx ?? model.maxContext;
     const tools = llama.chat_template_caps?.supports_tools ?? llama.chat_template?.includes('tool');
     return { ...model, maxContext, tools, engine: 'llamacpp' };
   }
-  const studio = modelsIn(await ask('/api/v0/models')).find(({ name }) => name === model.name);
-  return { ...model, maxContext: studio?.maxContext ?? model.maxContext, tools: studio?.tools };
+  const [studio = model] = model.engine ? [] : await withStudioFacts(server, [model], signal);
+  return studio;
 }
 
 export function pickServed(models: readonly Served[]): Served | undefined {
-  return rank(models, Number.POSITIVE_INFINITY)[0];
+  return rank(
+    models.filter(({ embeds }) => !embeds),
+    Number.POSITIVE_INFINITY,
+  )[0];
 }

@@ -1,10 +1,11 @@
 import { Failure } from '../../base/errors.ts';
-import { type Backend, type ConnectOptions, notLocal } from '../backend.ts';
+import { estimateTokens } from '../../base/tokens.ts';
+import { type Backend, type ConnectOptions, notLocal, stringsOf } from '../backend.ts';
 import { cloudHost, parametersIn } from '../choose.ts';
 import { type Feature, Features } from '../features.ts';
 import type { ModelInfo } from '../model.ts';
 import { type Continuing, usablePart } from '../prefill.ts';
-import type { Server } from '../server.ts';
+import { Rejected, type Server } from '../server.ts';
 import { continuing, describe, pickServed, servedModels } from './catalog.ts';
 import { generate } from './chat.ts';
 
@@ -17,6 +18,7 @@ export async function connectOpenAi(server: Server, { settings, signal, localOnl
   // A name that is not listed may be an alias, so the server is left to judge it.
   const listing = served.find((model) => model.name === name) ?? { name, parameters: parametersIn(name), remote };
   const model = await describe(server, listing, signal);
+  const features = new Features(`${url} ${name}`);
   const info: ModelInfo = {
     name,
     backend: 'openai',
@@ -24,11 +26,21 @@ export async function connectOpenAi(server: Server, { settings, signal, localOnl
     picked: settings.model === undefined,
     parameters: model.parameters ?? (served.length === 1 ? served[0]?.parameters : undefined),
     contextTokens: Math.min(settings.contextTokens, model.maxContext ?? settings.contextTokens),
-    tools: model.tools ?? true,
+    ...features.tools(model.tools ?? true),
     thinking: model.engine !== undefined,
   };
-  const features = new Features(`${url} ${name}`);
   let continues: Continuing | undefined;
+  let unsure = model.loaded === false;
+
+  /** Whether the window is smaller than was thought. */
+  async function learnWindow(signal: AbortSignal): Promise<boolean> {
+    unsure = false;
+    const before = info.contextTokens;
+    const { maxContext = before } = await describe(server, listing, signal);
+    info.contextTokens = Math.min(settings.contextTokens, maxContext);
+    return info.contextTokens < before;
+  }
+
   return {
     info,
     async *generate(generation) {
@@ -37,9 +49,26 @@ export async function connectOpenAi(server: Server, { settings, signal, localOnl
       const wanted: Feature[] = ['usage', 'penalties'];
       if (model.engine) wanted.push('progress', 'thinking-switch');
       if (prefill) wanted.push('prefill');
-      yield* features.attempt(wanted, (used) =>
+      const pieces = features.attempt(wanted, generation.tools.length > 0, (used) =>
         generate(server, model, { ...generation, prefill: used.has('prefill') ? prefill : '' }, used),
       );
+      try {
+        for await (const piece of pieces) {
+          // It has been loaded for this request, with a window that only now can be asked for.
+          if (unsure) await learnWindow(generation.signal);
+          yield piece;
+        }
+      } catch (error) {
+        if (!(error instanceof Rejected && [200, 400, 500].includes(error.status))) throw error;
+        const shrank = await learnWindow(generation.signal);
+        if (
+          !shrank ||
+          estimateTokens(stringsOf([generation.messages, generation.tools]).join(' ')) + generation.maxTokens <
+            info.contextTokens
+        )
+          throw error;
+        yield { end: 'overflow' };
+      }
     },
   };
 }
