@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Approval, ApprovalAnswer } from './approval.ts';
 import { type envelope, event, path } from './envelope.ts';
 import { Mode } from './settings.ts';
+import { UndoEvent } from './undo.ts';
 
 export const Intent = z.enum(['chat', 'question', 'task']);
 export type Intent = z.infer<typeof Intent>;
@@ -85,7 +86,7 @@ export const Result = event('result', 'The run ended. Always its last event.', {
   intent: Intent,
   changedFiles: z.array(path),
   summary: z.string().describe('The answer, or what the evidence shows.'),
-  commandChanges: z.array(path).describe('Files that commands changed. Undo does not cover them.'),
+  commandChanges: z.array(path).describe('Files that commands changed.'),
   ms: z.number(),
 });
 export type Result = z.infer<typeof Result>;
@@ -138,6 +139,7 @@ export const Event = z.discriminatedUnion('type', [
     by: z.enum(['edit', 'command', 'check']),
     hash: z.string().optional().describe('Of the new text, after an edit.'),
     reverted: z.boolean().optional().describe('The file is back to what it was before the run.'),
+    uncovered: z.boolean().optional().describe('No copy could be kept, so undo leaves it.'),
   }),
   event('command', 'A command ended.', {
     command: z.string(),
@@ -189,6 +191,7 @@ export const Event = z.discriminatedUnion('type', [
     },
   ),
   Result,
+  UndoEvent,
 ]);
 export type Event = z.infer<typeof Event>;
 export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
