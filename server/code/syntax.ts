@@ -6,6 +6,9 @@ import { type Grammar, grammarFor, withTree } from './grammars.ts';
 
 /** A macro can stand for any syntax. */
 const MACRO = /^\s*#|\b(?!NULL\b)[A-Z][A-Z_\d]{2,}(?: ?\(| +\w)|\b_[A-Z_]|\bva_arg\b|for_?each|\]\s*=|\.\.\./;
+const JSON_FILE = /\.(?:jsonc?|ipynb|geojson|webmanifest)$/i;
+const XML_FILE = /\.(?:xml|svg|xsd|xslt?|xaml|plist|resx|\w+proj)$/i;
+const PROSE = /\.(?:txt|md|log|json5)$/i;
 const JSON_WITH_COMMENTS = /\.jsonc$|(?:^|\/)(?:[tj]sconfig[^/]*|\.[^/]+|\.(?:vscode|devcontainer)\/[^/]+)\.json$/i;
 
 export function lineAt(text: string, offset: number): number {
@@ -59,10 +62,41 @@ async function tomlError(text: string): Promise<SyntaxProblem | undefined> {
   }
 }
 
-/** The first one. Undefined if the text parses, or its language has no parser here. */
-export async function syntaxError(path: string, text: string): Promise<SyntaxProblem | undefined> {
-  if (/\.jsonc?$/i.test(path)) return jsonError(text, JSON_WITH_COMMENTS.test(path));
+async function yamlError(text: string): Promise<SyntaxProblem | undefined> {
+  const { parseAllDocuments } = await import('yaml');
+  const error = parseAllDocuments(text).flatMap(({ errors }) => errors)[0];
+  return error && { line: lineAt(text, error.pos[0]) };
+}
+
+async function xmlError(text: string): Promise<SyntaxProblem | undefined> {
+  const { SaxesParser } = await import('saxes');
+  const parser = new SaxesParser();
+  let problem: SyntaxProblem | undefined;
+  parser.on('error', ({ message }) => {
+    // A document type may declare more entities, and it is not read.
+    if (!(message.includes('undefined entity') && text.includes('<!DOCTYPE'))) problem ??= { line: parser.line };
+  });
+  parser.write(text).close();
+  return problem;
+}
+
+function jsonLinesError(text: string): SyntaxProblem | undefined {
+  const index = text.split('\n').findIndex((line) => line.trim() && jsonError(line, false));
+  return index < 0 ? undefined : { line: index + 1 };
+}
+
+/**
+ * The first one. Undefined if the text parses, or its language has no parser here.
+ * `earlier`, the file's last text, shows what no name does: that it is XML, JSON, or JSON with comments.
+ */
+export async function syntaxError(path: string, text: string, earlier = ''): Promise<SyntaxProblem | undefined> {
+  if (/\.(?:jsonl|ndjson)$/i.test(path)) return jsonLinesError(text);
   if (/\.toml$/i.test(path)) return tomlError(text);
+  if (/\.ya?ml$/i.test(path)) return yamlError(text);
   const grammar = grammarFor(path);
-  return grammar && treeError(grammar, path, text);
+  if (XML_FILE.test(path) || earlier.startsWith('<?xml ')) return xmlError(text);
+  if (grammar) return treeError(grammar, path, text);
+  const wasJson = /^\s*(?:\{\s*"|\[\s*[{"]|\/[/*])/.test(earlier) && !jsonError(earlier, true);
+  if (!(JSON_FILE.test(path) || (wasJson && !PROSE.test(path)))) return undefined;
+  return jsonError(text, JSON_WITH_COMMENTS.test(path) || (wasJson && jsonError(earlier, false) !== undefined));
 }

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { SETTINGS_VERSION } from '../../shared/settings.ts';
+import { decode } from '../base/encoding.ts';
 import { codeOf, messageOf, UsageError } from '../base/errors.ts';
 
 const MAX_BYTES = 1024 * 1024;
@@ -9,14 +10,13 @@ function readText(file: string): string | undefined {
   try {
     const stats = statSync(file);
     if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it is not a file of at most 1 MiB');
-    const bytes = readFileSync(file);
-    // Windows PowerShell writes UTF-16. The decoder drops the BOM.
-    const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const decoded = decode(readFileSync(file));
+    // A guess at a legacy encoding could change a path or a command.
+    if (!decoded || decoded.encoding.name === 'latin1') throw new Error('save it as UTF-8');
+    return decoded.raw;
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
-    const badText = codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    throw new UsageError(`${file} cannot be read: ${badText ? 'save it as UTF-8' : messageOf(error)}.`);
+    throw new UsageError(`${file} cannot be read: ${messageOf(error)}.`);
   }
 }
 

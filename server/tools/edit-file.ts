@@ -1,44 +1,23 @@
 import { missingFile } from '../workspace/edits/guards.ts';
-import { replaceOnce } from '../workspace/edits/replace.ts';
+import { replaceInCells } from '../workspace/edits/notebook.ts';
+import { replaceIn } from '../workspace/edits/replace.ts';
 import { changeResult, PATH } from './file-change.ts';
 import type { Tool } from './tool.ts';
 
-export const editFile: Tool<{ path: string; old: string; new: string }> = {
+const spellings = (word: string): string[] =>
+  ['string', 'str', 'text', 'content', 'code'].map((noun) => `${word}_${noun}`);
+
+export const OLD_NAMES = [...spellings('old'), 'search', 'find', 'original', 'before'];
+export const NEW_NAMES = [...spellings('new'), 'replace', 'replacement', 'after'];
+
+export const editFile: Tool<{ path: string; old: string; new: string; replace_all?: boolean }> = {
   name: 'edit_file',
   description: 'Replace text that occurs once in a file.',
   parameters: {
     path: PATH,
-    old: {
-      type: 'string',
-      synonyms: [
-        'old_string',
-        'oldString',
-        'old_str',
-        'old_text',
-        'oldText',
-        'old_content',
-        'old_code',
-        'search',
-        'find',
-        'original',
-        'before',
-      ],
-    },
-    new: {
-      type: 'string',
-      synonyms: [
-        'new_string',
-        'newString',
-        'new_str',
-        'new_text',
-        'newText',
-        'new_content',
-        'new_code',
-        'replace',
-        'replacement',
-        'after',
-      ],
-    },
+    old: { type: 'string', synonyms: OLD_NAMES },
+    new: { type: 'string', synonyms: NEW_NAMES },
+    replace_all: { type: 'boolean', optional: true, hidden: true, synonyms: ['all', 'global', 'all_occurrences'] },
   },
   example: { path: 'src/app.js', old: 'limit = 10', new: 'limit = 20' },
   readOnly: false,
@@ -46,7 +25,8 @@ export const editFile: Tool<{ path: string; old: string; new: string }> = {
     const changed = await files.change(
       args.path,
       async (file) => {
-        if (file) return replaceOnce(run, file, args.old, args.new);
+        const replacement = { old: args.old, new: args.new, all: args.replace_all };
+        if (file) return (await replaceInCells(run, file, replacement)) ?? replaceIn(run, file, replacement);
         if (args.old === '') return args.new;
         throw await missingFile(run, args.path);
       },

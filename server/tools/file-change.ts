@@ -9,8 +9,8 @@ export const PATH: Parameter = {
 
 const VERBS = { created: 'Created', modified: 'Edited', deleted: 'Deleted' };
 
-/** What the three file tools report. */
-export function changeResult({ path, kind, diff, line, warning }: Changed): ToolResult {
+/** What the file tools report. */
+export function changeResult({ path, kind, diff, line, warning, rejected }: Changed): ToolResult {
   const body = diff.split('\n').slice(2);
   const [added = 0, removed = 0] = ['+', '-'].map((mark) => body.filter((row) => row.startsWith(mark)).length);
   const outcomes = {
@@ -19,8 +19,8 @@ export function changeResult({ path, kind, diff, line, warning }: Changed): Tool
     deleted: 'deleted',
   };
   return {
-    parts: [{ text: `${VERBS[kind]} ${path}.${warning ? ` ${warning}` : ''}` }],
-    outcome: outcomes[kind] + (warning ? `. ${warning}` : ''),
+    parts: [{ text: `${VERBS[kind]} ${path}.${warning ? ` ${warning}` : ''}${rejected ? `\n${rejected}` : ''}` }],
+    outcome: outcomes[kind] + (rejected ? ', in part' : '') + (warning ? `. ${warning}` : ''),
     diff,
     ...(kind !== 'deleted' && { path, line }),
   };

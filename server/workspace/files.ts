@@ -1,24 +1,29 @@
 import type { EventOf } from '../../shared/events.ts';
+import { decode, withoutBom } from '../base/encoding.ts';
 import { Refusal } from '../base/errors.ts';
 import { hash } from '../base/hash.ts';
 import type { Run } from '../base/run.ts';
-import { diskFailure, sweep } from './atomic.ts';
-import { firstChangedLine, unifiedDiff } from './edits/diff.ts';
+import { sweep } from './atomic.ts';
+import { Consent } from './edits/consent.ts';
+import { firstChangedLine, patchOf, unifiedDiff } from './edits/diff.ts';
 import { Freshness, type Needs } from './edits/freshness.ts';
-import { checkContent } from './edits/guards.ts';
-import { checkWritable, type Rendered, render } from './edits/render.ts';
+import { checkContent, syntaxWarning } from './edits/guards.ts';
+import { planMove } from './edits/move.ts';
+import { checkWritable, render } from './edits/render.ts';
+import { TestGuard } from './edits/test-guard.ts';
 import { tidy } from './edits/tidy.ts';
-import { decode, withoutBom } from './encoding.ts';
 import { toLf } from './line-endings.ts';
-import { type Place, resolvePath } from './paths.ts';
+import { type Place, resolveGiven, resolvePath } from './paths.ts';
 import { Checkpoints } from './recovery/checkpoints.ts';
+import { type Change, CommandChanges } from './recovery/command-changes.ts';
 import { Conflict } from './recovery/rewind.ts';
 import { Trials } from './recovery/trials.ts';
 import { versionOf } from './recovery/version.ts';
-import { type Snapshot, sameSnapshot, snapshot } from './snapshot.ts';
-import { swap } from './swap.ts';
+import { isSecret } from './secrets.ts';
+import { type Form, formOf, type Snapshot, snapshot } from './snapshot.ts';
 import type { TextFile } from './text-file.ts';
 import { Watcher } from './watcher.ts';
+import { Writer } from './writer.ts';
 
 export interface Changed {
   path: string;
@@ -28,6 +33,8 @@ export interface Changed {
   line: number;
   /** What the model should know although the change was made. */
   warning?: string;
+  /** Which hunks the user left out, for the model. */
+  rejected?: string;
 }
 
 export interface ChangeOptions extends Needs {
@@ -50,31 +57,37 @@ function textFile(path: string, state: Snapshot | undefined): TextFile | undefin
 
 /** One run's access to the workspace's files. */
 export class Files {
-  /** Each edited file as the run found it. */
-  private readonly originals = new Map<string, Snapshot | undefined>();
-  /** Edited in a buffer since the last save. */
-  private readonly unsaved = new Map<string, Place>();
+  readonly tests: TestGuard;
+  /** Awaited before a file is changed. */
+  beforeEdit: (path: string) => Promise<void> = async () => {};
+  /** Each changed text file as the run found it. */
+  private readonly originals = new Map<string, Form | undefined>();
   private readonly checkpoints: Checkpoints;
-  private readonly trials: Trials;
+  private readonly commandChanges: CommandChanges;
+  private readonly consent: Consent;
   private readonly freshness: Freshness;
+  private readonly trials: Trials;
   private readonly watcher: Watcher;
-  /** The user answered an edit with "always", which holds until the run ends. */
-  private allApproved = false;
+  private readonly writer: Writer;
 
   constructor(private readonly run: Run) {
+    this.tests = new TestGuard(run);
     this.checkpoints = new Checkpoints(run.root, run.id);
-    this.trials = new Trials(run, this.checkpoints);
+    this.commandChanges = new CommandChanges(run, this.checkpoints);
+    this.consent = new Consent(run);
     this.freshness = new Freshness(run, this.read);
+    this.trials = new Trials(run, this.checkpoints);
     this.watcher = new Watcher(run.root, (path) => void (this.trials.holds(path) || this.freshness.refresh(path)));
+    this.writer = new Writer(run, this.checkpoints);
     sweep(run.root);
   }
 
   readonly read = async (given: string): Promise<TextFile | undefined> => {
-    const place = resolvePath(this.run.root, given);
-    return textFile(place.path, snapshot(place, this.run.editor));
+    const { place, state } = await this.open(given);
+    return textFile(place.path, state);
   };
 
-  /** The text before this run's first edit: `null` if the run created the file, undefined if it has not edited it. */
+  /** The text before this run's first edit or command: `null` if the run created the file, undefined if it is unchanged or no text. */
   original(path: string): string | null | undefined {
     return this.originals.has(path) ? (this.originals.get(path)?.text ?? null) : undefined;
   }
@@ -82,11 +95,11 @@ export class Files {
   /** The one path to the disk. Whatever it throws, the file is as it was. */
   async change(given: string, next: Next, options: ChangeOptions = {}): Promise<Changed> {
     const { run } = this;
-    const place = resolvePath(run.root, given);
+    const { place, state } = await this.open(given);
     const { path } = place;
-    const state = snapshot(place, run.editor);
     const current = textFile(path, state);
-    if (/[\\/]$/.test(given)) throw new Refusal(`${path}/ names a folder. Name a file; its folders are made for it.`);
+    if (/[\\/]$/.test(given))
+      throw new Refusal(`${path}/ names a folder. Nothing changed. Name a file; its folders are made for it.`);
     checkWritable(place, state);
     await this.freshness.require(path, current, options);
 
@@ -97,27 +110,54 @@ export class Files {
     if (wanted !== null && wanted !== original && (options.rewrite || !current)) {
       wanted = await tidy(run, { path, text: wanted, before: current?.text });
     }
-    const after = wanted === null || current ? wanted : toLf(withoutBom(wanted));
-    const warning = await checkContent(run, this.read, { path, original, before, after, rewrite: options.rewrite });
+    let after = wanted === null || current ? wanted : toLf(withoutBom(wanted));
+    let warning = await checkContent(run, this.read, { path, original, before, after, rewrite: options.rewrite });
     // A file that is put back, or written anew, takes the form it had. A new one keeps the endings it was given.
     const form = after === original && first ? first : (state ?? first);
-    const rendered = await render(path, after === null ? state : form, form ? after : wanted);
+    let rendered = await render(path, after === null ? state : form, form ? after : wanted);
 
     const kind = kindOf(before, after);
-    const diff = await unifiedDiff(path, before, after);
+    const patch = await patchOf(path, before, after);
+    let { diff } = patch;
     const texts = { before: before ?? undefined, after: after ?? undefined };
     const question = { kind: 'edit' as const, title: `${TITLES[kind]} ${path}`, path, diff, ...texts, always: true };
-    if (!options.retracts) this.allApproved ||= (await run.approve(question)).always;
+    const settled = options.retracts || (await this.tests.vet({ path, original, after }, question));
+    const agreed = settled ? {} : await this.consent.ask(question, patch);
+    if (agreed.text !== undefined) {
+      after = agreed.text;
+      rendered = await render(path, state, after);
+      diff = await unifiedDiff(path, before, after);
+      warning = await syntaxWarning(path, before, after);
+    }
+    if (!options.retracts) await this.beforeEdit(path);
     // An answer can take minutes, and anything may have changed meanwhile.
     await this.freshness.require(path, await this.read(path), options);
     if (!options.retracts) run.signal.throwIfAborted();
-    await this.write(place, state, rendered);
+    await this.writer.write(place, state, rendered, first?.stats);
 
     this.originals.set(path, first);
-    const written = after === null ? undefined : hash(after);
-    this.freshness.wrote(path, written);
-    run.emit({ type: 'change', path, kind, by: 'edit', hash: written, reverted: after === original || undefined });
-    return { path, kind, diff, line: firstChangedLine(before ?? '', after ?? ''), warning };
+    this.wrote(path, kind, after, after === original);
+    return { path, kind, diff, line: firstChangedLine(before ?? '', after ?? ''), warning, rejected: agreed.note };
+  }
+
+  /** Moves a file as it is, text or not, with one approval. Nothing is overwritten. */
+  async move(givenFrom: string, givenTo: string): Promise<{ from: string; to: string }> {
+    const { run } = this;
+    const { from, to, version, question, changesTests } = await planMove(run, givenFrom, givenTo);
+    await this.freshness.requireInstructions(to);
+    const form = formOf(version);
+    const first = this.originals.has(from) ? this.originals.get(from) : form;
+    const change = { path: from, original: first?.text ?? null, after: null };
+    if (!(changesTests && (await this.tests.vet(change, question)))) await this.consent.ask(question);
+    run.signal.throwIfAborted();
+    this.writer.move(from, to, version);
+
+    const known = run.workingSet.files.get(from);
+    if (form) this.originals.set(from, first).set(to, this.originals.get(to));
+    this.wrote(from, 'deleted', null, form !== undefined && !first);
+    const seen = form && known?.whole && known.hash === hash(form.text);
+    this.wrote(to, 'created', seen ? form.text : null, form !== undefined && form.text === this.original(to));
+    return { from, to };
   }
 
   /**
@@ -125,25 +165,22 @@ export class Files {
    * Undefined if the run has not changed it. Refuses where both changed the same lines.
    */
   async putBack(given: string): Promise<Changed | undefined> {
-    const { run } = this;
-    const place = resolvePath(run.root, given);
+    const { place, state } = await this.open(given);
     const { path } = place;
     if (!this.originals.has(path)) return undefined;
-    const state = snapshot(place, run.editor);
     const target = await this.checkpoints.rewind(path, versionOf(state)).catch((error) => {
       throw error instanceof Conflict ? new Refusal(`${path} was not put back: ${error.message}.`) : error;
     });
     const rendered = target && { bytes: target.bytes, raw: decode(target.bytes)?.raw ?? '' };
     const [before, after] = [state?.text ?? null, rendered ? toLf(rendered.raw) : null];
-    if (before !== after) await this.write(place, state, rendered);
+    if (before !== after) await this.writer.write(place, state, rendered, this.originals.get(path)?.stats);
     this.checkpoints.forget(path);
 
     // The model knows the original, but not what someone else has added to it.
-    const known = after !== null && after === this.original(path) ? hash(after) : undefined;
-    this.originals.set(path, snapshot(place, run.editor));
-    this.freshness.wrote(path, known);
+    const known = after === this.original(path) ? after : null;
+    this.originals.set(path, formOf(target));
     const kind = kindOf(before, after);
-    run.emit({ type: 'change', path, kind, by: 'edit', hash: known, reverted: true });
+    this.wrote(path, kind, known, true);
     return { path, kind, diff: await unifiedDiff(path, before, after), line: 1 };
   }
 
@@ -174,6 +211,25 @@ export class Files {
     return kept ? changed : undefined;
   }
 
+  /** Call it before a command starts. What it returns records the changes since for undo, and emits and lists them. */
+  async watchChanges(by: 'command' | 'check'): Promise<() => Promise<Change[]>> {
+    const finish = await this.commandChanges.watch(by);
+    return async () =>
+      (await finish()).map(({ form, text, uncovered, ...change }) => {
+        const { path, kind, before } = change;
+        const isText = by === 'command' && before !== undefined;
+        if (isText && !this.run.workingSet.changed.has(path)) this.originals.set(path, form);
+        const reverted = (isText && text !== undefined && text !== before && text === this.original(path)) || undefined;
+        this.run.emit({ type: 'change', path, kind, by, reverted, ...(uncovered && { uncovered }) });
+        return change;
+      });
+  }
+
+  /** What it returns lists the changes since, whoever made them, as often as it is asked. It records nothing. */
+  noteWorkspace(): Promise<() => Promise<Change[]>> {
+    return this.commandChanges.note();
+  }
+
   /** Whether a change goes straight to the disk, and not through an editor's buffer. */
   onDisk(path: string): boolean {
     return snapshot(resolvePath(this.run.root, path), this.run.editor)?.version === undefined;
@@ -181,24 +237,7 @@ export class Files {
 
   /** Resolves when every buffer that this run edited is on disk. */
   async saved(): Promise<void> {
-    const { run } = this;
-    for (const { path, absolute } of this.unsaved.values()) {
-      const began = Date.now();
-      const text = `Save ${path} to continue`;
-      const report = (): void => run.emit({ type: 'activity', phase: 'saving', text, elapsedMs: Date.now() - began });
-      let timer: NodeJS.Timeout | undefined;
-      try {
-        await run.editor.save(absolute, run.signal, () => {
-          run.emit({ type: 'notice', level: 'info', text });
-          report();
-          timer ??= setInterval(report, 1000);
-        });
-      } finally {
-        clearInterval(timer);
-      }
-      this.unsaved.delete(path);
-      await this.freshness.refresh(path);
-    }
+    for await (const path of this.writer.saves()) await this.freshness.refresh(path);
   }
 
   /** Emits `stale` when someone else changes the file. */
@@ -207,32 +246,27 @@ export class Files {
   }
 
   async dispose(): Promise<void> {
+    this.commandChanges.dispose();
     await this.watcher.close();
   }
 
-  private async write(place: Place, approved: Snapshot | undefined, rendered: Rendered | undefined): Promise<void> {
-    const { root, editor, signal } = this.run;
-    const { path, absolute } = place;
-    const overtaken = new Refusal(`${path} was changed by someone else just now. Nothing changed. Read it again.`);
-    const look = (): Snapshot | undefined => {
-      const state = snapshot(resolvePath(root, path), editor);
-      if (sameSnapshot(state, approved)) return state;
-      throw overtaken;
-    };
-    const retract = this.checkpoints.record(path, versionOf(look()), rendered, approved?.version !== undefined);
-    try {
-      // Storing the copies took a moment.
-      const state = look();
-      if (!rendered || state?.version === undefined) {
-        const like = state?.stats ?? this.originals.get(path)?.stats;
-        if (!swap(root, absolute, state?.saved, rendered && { bytes: rendered.bytes, like })) throw overtaken;
-      } else if (await editor.applyEdit(absolute, state.version, rendered.raw, signal)) this.unsaved.set(path, place);
-      else throw new Refusal(`The editor did not take the edit to ${path}. Nothing changed. Read it again.`);
-    } catch (error) {
-      // An editor that has not answered a stopped run may still apply the edit, so the record stays.
-      if (approved?.version !== undefined) signal.throwIfAborted();
-      retract();
-      throw error instanceof Refusal ? error : diskFailure(`write ${path}`, error, 'The file is unchanged.');
+  /** An environment file is open to the run only while it holds nothing but what the run wrote. */
+  private async open(given: string): Promise<{ place: Place; state: Snapshot | undefined }> {
+    const { root, editor } = this.run;
+    const place = await resolveGiven(root, given, { environment: true });
+    await editor.refresh?.(place.absolute);
+    const state = snapshot(place, editor);
+    if (state && isSecret(place.path) && !this.freshness.isOwn(place.path, hash(state.text))) {
+      const why = 'may hold credentials, so it is off limits. Nothing was read or changed';
+      throw new Refusal(`${place.path} ${why}. Tell the user what to put in it.`);
     }
+    return { place, state };
+  }
+
+  /** `text` is `null` where there is none that the model knows. */
+  private wrote(path: string, kind: Changed['kind'], text: string | null, reverted: boolean): void {
+    const written = text === null ? undefined : hash(text);
+    this.freshness.wrote(path, written);
+    this.run.emit({ type: 'change', path, kind, by: 'edit', hash: written, reverted: reverted || undefined });
   }
 }

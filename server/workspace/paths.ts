@@ -4,7 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { oneLine } from '../../shared/text.ts';
 import { codeOf, Refusal } from '../base/errors.ts';
 import { namesWithin } from '../base/relative.ts';
-import { isSecret } from './secrets.ts';
+import { listFiles } from './discovery/list.ts';
+import { isEnvironmentFile, isSecret } from './secrets.ts';
 
 export interface Place {
   /** Relative to the workspace, with `/`; `.` for the workspace itself. */
@@ -17,8 +18,12 @@ const WINDOWS = process.platform === 'win32';
 const WINDOWS_ALIAS = /[:<>"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
 const OUTSIDE = 'is outside the workspace. Use a path inside it';
 
+class Outside extends Refusal {}
+
 function refuse(given: string, why: string): never {
-  throw new Refusal(`${oneLine(given) || 'The path'} ${why}. Nothing was read or changed.`);
+  throw new (why === OUTSIDE ? Outside : Refusal)(
+    `${oneLine(given) || 'The path'} ${why}. Nothing was read or changed.`,
+  );
 }
 
 /** The workspace itself may be reached through a link, as everything under `/tmp` is on macOS. */
@@ -59,10 +64,12 @@ export function locate(root: string, given: string): string {
   return namesOf(root, given).join('/');
 }
 
-function checkNames(given: string, names: string[]): void {
+function checkNames(given: string, names: string[], environment: boolean): void {
   if (names.some((name) => name.toLowerCase() === '.git')) refuse(given, 'is inside .git, which is off limits');
   if (WINDOWS && names.some((name) => WINDOWS_ALIAS.test(name))) refuse(given, 'is not a valid name on Windows');
-  if (isSecret(names.join('/'))) refuse(given, 'may hold credentials, so it is off limits');
+  const path = names.join('/');
+  if (isSecret(path) && !(environment && isEnvironmentFile(path)))
+    refuse(given, 'may hold credentials, so it is off limits');
 }
 
 function look(given: string, absolute: string): Stats | undefined {
@@ -76,9 +83,9 @@ function look(given: string, absolute: string): Stats | undefined {
 }
 
 /** Where `given` lies in the workspace. Refuses what is outside, a link, in `.git`, or credentials. */
-export function resolvePath(root: string, given: string): Place {
+export function resolvePath(root: string, given: string, { environment = false } = {}): Place {
   const names = namesOf(root, given);
-  checkNames(given, names);
+  checkNames(given, names, environment);
   let existing = root;
   let depth = 0;
   for (const name of names) {
@@ -92,6 +99,30 @@ export function resolvePath(root: string, given: string): Place {
   // The file system's own spelling: it may ignore case, or know `.git` as `GIT~1`.
   const absolute = join(realpathSync.native(existing), ...names.slice(depth));
   const real = namesWithin(root, absolute) ?? refuse(given, OUTSIDE);
-  checkNames(given, real);
+  checkNames(given, real, environment);
   return { path: real.join('/') || '.', absolute };
+}
+
+/** The one file whose path shares the longest ending with `given`. */
+function byTail(paths: readonly string[], given: string): string | undefined {
+  const names = given.split(/[\\/]/);
+  let fitting = paths;
+  for (let length = 1; length <= names.length && (length === 1 || fitting.length > 1); length++) {
+    const tail = names.slice(-length).join('/');
+    const longer = fitting.filter((path) => path === tail || path.endsWith(`/${tail}`));
+    if (longer.length === 0)
+      return length === 1 ? undefined : fitting.find((path) => `/${names.join('/')}`.endsWith(`/${path}`));
+    fitting = longer;
+  }
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+/** `resolvePath` for a path that the model gave. Models invent the workspace's place, so they are told the real path. */
+export async function resolveGiven(root: string, given: string, options?: { environment: boolean }): Promise<Place> {
+  try {
+    return resolvePath(root, given, options);
+  } catch (error) {
+    const meant = error instanceof Outside && byTail(await listFiles(root), given);
+    return meant ? refuse(given, `is outside the workspace. Use the path ${meant}`) : Promise.reject(error);
+  }
 }

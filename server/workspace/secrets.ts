@@ -12,6 +12,11 @@ const SECRET_PLACE = /(?:^|\/)\.(?:(?:ssh|aws|gnupg|azure|secrets)(?:\/|$)|docke
 /** Committed on purpose, to show which variables exist. */
 const TEMPLATE = /^(?:\.env(?:\.\w+)?[._-](?:example|sample|template|dist)|(?:example|sample)\.env)$/i;
 
+/** A project's own environment file, which a run may create. Keys and other tools' logins it may not. */
+export function isEnvironmentFile(path: string): boolean {
+  return /(?:^|\/)(?:\.env(?:[._-][^/]*)?|[^/]+\.env|\.dev\.vars)$/i.test(path) && !SECRET_PLACE.test(path);
+}
+
 /** Whether a workspace-relative path looks like credentials. It runs on every listed file, so it stays cheap. */
 export function isSecret(path: string): boolean {
   const name = path.slice(path.lastIndexOf('/') + 1);

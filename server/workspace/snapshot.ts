@@ -1,18 +1,31 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import type { Editor, Buffer as EditorBuffer } from '../base/editor.ts';
+import { type Decoded, decode, encode, UTF8, withoutBom } from '../base/encoding.ts';
 import { codeOf, Refusal } from '../base/errors.ts';
 import { hash } from '../base/hash.ts';
-import { type Decoded, decode, encode, UTF8, withoutBom } from './encoding.ts';
+import { isLink, type Ownership } from './atomic.ts';
 import { toLf } from './line-endings.ts';
 import type { Place } from './paths.ts';
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 export const SIZE_LIMIT = 'the limit of 2 MiB';
 
-/** A file as the user has it now: on disk, or in a buffer with unsaved typing. */
-export interface Snapshot extends Decoded {
+/** A file's text, and how it is stored. */
+export interface Form extends Decoded {
   /** With LF endings. */
   text: string;
+  stats?: Ownership;
+}
+
+/** Undefined for no file, a link or binary data. */
+export function formOf(file: { bytes: Buffer; mode?: number } | undefined): Form | undefined {
+  const decoded = file && !isLink(file.mode) ? decode(file.bytes) : undefined;
+  const stats = file?.mode === undefined ? undefined : { mode: file.mode };
+  return decoded && { ...decoded, text: toLf(decoded.raw), stats };
+}
+
+/** A file as the user has it now: on disk, or in a buffer with unsaved typing. */
+export interface Snapshot extends Form {
   bytes: Buffer;
   /** What the disk holds, and its state. Absent for a buffer that was never saved. */
   saved?: Buffer;
@@ -33,11 +46,11 @@ function readDisk({ path, absolute }: Place): Snapshot | undefined {
     if (stats.isFile() && stats.size <= MAX_FILE_BYTES) bytes = readFileSync(absolute);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
-    throw new Refusal(`${path} cannot be read (${codeOf(error)}).`);
+    throw new Refusal(`${path} cannot be read (${codeOf(error)}). Tell the user if it is needed.`);
   }
   if (stats.isDirectory()) throw new Refusal(`${path} is a folder. Name a file.`);
-  if (!stats.isFile()) throw new Refusal(`${path} is not a regular file.`);
-  if (!bytes) throw new Refusal(`${path} is too large: ${stats.size} bytes, over ${SIZE_LIMIT}.`);
+  if (!stats.isFile()) throw new Refusal(`${path} is not a regular file. Name another.`);
+  if (!bytes) throw new Refusal(`${path} is too large: ${stats.size} bytes, over ${SIZE_LIMIT}. Use a command on it.`);
   const decoded = decode(bytes);
   if (!decoded) throw new Refusal(`${path} is a binary file. Only text can be read or changed.`);
   return { ...decoded, text: toLf(decoded.raw), bytes, saved: bytes, stats, dirty: false };

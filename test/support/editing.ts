@@ -1,9 +1,17 @@
+import { execFileSync } from 'node:child_process';
 import { onTestFinished } from 'vitest';
 import { deleteFile } from '../../server/tools/delete-file.ts';
 import { editFile } from '../../server/tools/edit-file.ts';
+import { moveFile } from '../../server/tools/move-file.ts';
 import { writeFile } from '../../server/tools/write-file.ts';
 import { Files } from '../../server/workspace/files.ts';
 import { runScope } from './run-scope.ts';
+
+const GIT = 'git() { command git -c user.name=a -c user.email=a@example.com -c protocol.file.allow=always "$@"; }';
+export const COMMIT = 'git init -q && git add -A && git commit -qm first';
+
+export const sh = (project, script) =>
+  execFileSync('sh', ['-ec', `${GIT}\n${script}`], { cwd: project.root, stdio: 'pipe', encoding: 'utf8' });
 
 /** A run's file tools, in this process. `see` shows the model files as they now stand. */
 export function editing(project, overrides) {
@@ -21,8 +29,15 @@ export function editing(project, overrides) {
         else run.workingSet.files.delete(path);
       }
     },
-    edit: (path, old, replacement) => editFile.run({ path, old, new: replacement }, context),
-    write: (path, content) => writeFile.run({ path, content }, context),
+    edit: (path, old, replacement, more) => editFile.run({ path, old, new: replacement, ...more }, context),
+    write: (path, content, more) => writeFile.run({ path, content, ...more }, context),
     remove: (path) => deleteFile.run({ path }, context),
+    move: (path, to) => moveFile.run({ path, to }, context),
+    /** Runs a shell command as the run would. Gives its changes, such as `deleted a.txt`. */
+    async command(script, by = 'command') {
+      const report = await files.watchChanges(by);
+      sh(project, script);
+      return (await report()).map(({ kind, path }) => `${kind} ${path}`).sort();
+    },
   };
 }

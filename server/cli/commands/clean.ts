@@ -30,7 +30,7 @@ export async function main(argv: string[]): Promise<number> {
   if (values.all && given !== undefined) throw new UsageError('Give --all or --older-than, not both.');
   const days = given ?? DEFAULT_DAYS;
   const cutoff = values.all ? Number.POSITIVE_INFINITY : Date.now() - days * DAY_MS;
-  const { runs, bytes } = cleanRecovery(realRoot(values.cwd), cutoff, values['dry-run']);
+  const { runs, bytes } = await cleanRecovery(realRoot(values.cwd), cutoff, values['dry-run']);
   const verb = values['dry-run'] ? 'Would delete' : 'Deleted';
   process.stdout.write(
     runs > 0

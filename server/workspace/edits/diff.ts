@@ -57,16 +57,45 @@ function wholeHunk(before: string, after: string): StructuredPatchHunk {
   return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: now.length, lines };
 }
 
-/** `null` stands for a missing file. */
-export async function unifiedDiff(path: string, before: string | null, after: string | null): Promise<string> {
+async function hunksOf(before: string | null, after: string | null): Promise<StructuredPatchHunk[]> {
   const { structuredPatch } = await import('diff');
   const options = { context: CONTEXT, maxEditLength: MAX_EDIT_LENGTH };
-  const exact = before && after ? structuredPatch(path, path, before, after, '', '', options) : undefined;
-  const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
-  const hunks = (exact?.hunks ?? [wholeHunk(before ?? '', after ?? '')]).flatMap((hunk) => [
-    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines,
-  ]);
+  const exact = before && after ? structuredPatch('', '', before, after, '', '', options) : undefined;
+  return exact?.hunks ?? [wholeHunk(before ?? '', after ?? '')];
+}
+
+function printed({ oldStart, oldLines, newStart, newLines, lines }: StructuredPatchHunk): string {
+  const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
+  return [`@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`, ...lines, ''].join('\n');
+}
+
+/** A change, as a whole and in the parts that can be made without each other. */
+export interface Patch {
+  diff: string;
+  hunks: { diff: string; line: number }[];
+  /** The text with all but the hunks at those indexes. */
+  without(indexes: readonly number[]): string;
+}
+
+/** `null` stands for a missing file. */
+export async function patchOf(path: string, before: string | null, after: string | null): Promise<Patch> {
+  const { applyPatch } = await import('diff');
+  const all = await hunksOf(before, after);
+  const hunks = all.map((hunk) => ({ diff: printed(hunk), line: hunk.oldStart }));
   const name = (side: string, text: string | null): string => (text === null ? '/dev/null' : `${side}/${path}`);
-  return [`--- ${name('a', before)}`, `+++ ${name('b', after)}`, ...hunks, ''].join('\n');
+  return {
+    diff: `--- ${name('a', before)}\n+++ ${name('b', after)}\n${hunks.map(({ diff }) => diff).join('')}`,
+    hunks,
+    without(indexes) {
+      const kept = all.filter((_, index) => !indexes.includes(index));
+      const names = { oldFileName: path, newFileName: path, oldHeader: '', newHeader: '' };
+      const text = applyPatch(before ?? '', { ...names, hunks: kept }, { autoConvertLineEndings: false });
+      if (text === false) throw new Error(`The patch of ${path} does not fit the text that it was made from.`);
+      return text;
+    },
+  };
+}
+
+export async function unifiedDiff(path: string, before: string | null, after: string | null): Promise<string> {
+  return (await patchOf(path, before, after)).diff;
 }

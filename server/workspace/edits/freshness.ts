@@ -3,6 +3,7 @@ import type { Run } from '../../base/run.ts';
 import { owedInstructions } from '../instructions.ts';
 import { showFile } from '../show.ts';
 import type { ReadFile, TextFile } from '../text-file.ts';
+import { clippedMove } from './moves.ts';
 
 export interface Needs {
   /** The new text replaces the whole file, so the model must have seen all of it. */
@@ -27,6 +28,16 @@ export class Freshness {
     this.reportedGone.delete(path);
   }
 
+  isOwn(path: string, hash: string): boolean {
+    return this.written.get(path) === hash;
+  }
+
+  /** For a change that needs no knowledge of the file's text. */
+  async requireInstructions(path: string): Promise<void> {
+    this.reportedGone.add(path);
+    await this.require(path, undefined, {});
+  }
+
   /** A refusal shows all that is missing, so that the next try can succeed. */
   async require(path: string, file: TextFile | undefined, options: Needs): Promise<void> {
     const problem = this.problem(path, file, options.rewrite);
@@ -34,7 +45,7 @@ export class Freshness {
     if (!problem && !rules) return;
     const budget = options.budget ?? this.run.settings.contextTokens / 2;
     const view = problem && file ? showFile(file, { budget }) : undefined;
-    const retry = view?.clipped ? 'Read the lines you need, then use edit_file.' : 'Check this, then try again.';
+    const retry = view?.clipped ? clippedMove(this.run, path) : 'Check this, then try again.';
     this.run.emit({ type: 'guard', name: problem ? 'unseen-file' : 'unseen-instructions', detail: path });
     const heading = `${problem ?? `${path} is under instructions that you have not seen`}. Nothing changed. ${retry}`;
     const shown = [...(rules?.shown ?? []), ...(view ? [view.shown] : [])];

@@ -4,10 +4,11 @@ import type { Run } from '../../base/run.ts';
 import { elision, hollowed } from '../../code/elisions.ts';
 import type { SyntaxProblem } from '../../code/grammar-gaps.ts';
 import { syntaxError } from '../../code/syntax.ts';
-import { weakening } from '../../code/tests/weakening.ts';
 import { nearMatches } from '../discovery/near.ts';
 import type { ReadFile } from '../text-file.ts';
 import { droppedExport } from './exports.ts';
+import { wholeOrPart } from './moves.ts';
+import { shortfall } from './shortfall.ts';
 
 /** A change that is about to be made. `null` stands for no file. */
 export interface Proposal {
@@ -21,7 +22,7 @@ export interface Proposal {
 
 function refuse(run: Run, name: string, problem: string, next: string): never {
   run.emit({ type: 'guard', name, detail: problem });
-  throw new Refusal(`${problem}. Nothing changed. ${next}.`);
+  throw new Refusal(`${problem}. Nothing changed. ${next}${next.includes('\n') ? '' : '.'}`);
 }
 
 export async function missingFile(run: Run, path: string): Promise<Refusal> {
@@ -36,17 +37,23 @@ function describe({ line, expected }: SyntaxProblem, text: string): string {
 }
 
 async function checkSyntax(run: Run, { path, before }: Proposal, after: string): Promise<string | undefined> {
-  const problem = await syntaxError(path, after);
+  const problem = await syntaxError(path, after, before ?? undefined);
   if (!problem) return undefined;
   if (before?.trim()) {
-    if (await syntaxError(path, before)) return undefined;
+    if (await syntaxError(path, before, before)) return undefined;
     if (!problem.doubtful) refuse(run, 'syntax', `That would give ${path} a ${describe(problem, after)}`, 'Correct it');
   }
   return `It ${problem.doubtful ? 'may have' : 'has'} a ${describe(problem, after)}`;
 }
 
+/** For a text that the user chose, which is written even if it does not parse. */
+export async function syntaxWarning(path: string, before: string | null, after: string): Promise<string | undefined> {
+  const problem = await syntaxError(path, after, before ?? undefined);
+  return problem && `It ${problem.doubtful ? 'may have' : 'has'} a ${describe(problem, after)}`;
+}
+
 async function checkNothingLost(run: Run, { path, rewrite }: Proposal, before: string, after: string): Promise<void> {
-  const next = rewrite ? 'Write every line out, or use edit_file for a part' : 'Write every line out';
+  const next = rewrite ? wholeOrPart(run) : 'Write every line out';
   const line = elision(path, before, after);
   if (line) refuse(run, 'placeholder', `"${oneLine(line, 80)}" is a placeholder, so text would be lost`, next);
   if (!rewrite) return;
@@ -55,6 +62,8 @@ async function checkNothingLost(run: Run, { path, rewrite }: Proposal, before: s
   if (before.trim() && !after.trim() && !run.brief.expects.emptyFile) {
     refuse(run, 'emptied-file', `That would leave ${path} empty`, 'Send its whole new text');
   }
+  const cut = after.trim() && (await shortfall(run, path, before, after));
+  if (cut) refuse(run, 'cut-short', `That would drop ${cut} of ${path}`, next);
 }
 
 /** Refuses a change that would do damage. May give a warning about one that it lets through. */
@@ -69,8 +78,6 @@ export async function checkContent(run: Run, read: ReadFile, change: Proposal): 
   if (twin) refuse(run, 'twin-name', `${path} does not exist, but ${twin} does`, 'Use that path');
   if (before !== null && after !== null) await checkNothingLost(run, change, before, after);
   const warning = after === null ? undefined : await checkSyntax(run, change, after);
-  const weakened = original !== null && !run.brief.testChanges && weakening(path, original, after);
-  if (weakened) refuse(run, 'weakened-tests', `Refused: ${weakened}`, 'Fix the code instead');
   if (before !== null && after !== null && change.rewrite) {
     const lost = await droppedExport(run, read, { path, before, after });
     const next = 'Keep it, or change that file first';

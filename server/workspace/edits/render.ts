@@ -1,10 +1,10 @@
 import { accessSync, constants } from 'node:fs';
+import { encode, UTF8, unencodable } from '../../base/encoding.ts';
 import { Refusal } from '../../base/errors.ts';
 import { REPOSITORY_FILE } from '../../settings/load.ts';
-import { encode, UTF8, unencodable } from '../encoding.ts';
 import { withEndingsOf } from '../line-endings.ts';
 import type { Place } from '../paths.ts';
-import { MAX_FILE_BYTES, SIZE_LIMIT, type Snapshot } from '../snapshot.ts';
+import { type Form, MAX_FILE_BYTES, SIZE_LIMIT, type Snapshot } from '../snapshot.ts';
 
 /** New text as it will be stored: `raw` for a buffer, `bytes` for the disk. */
 export interface Rendered {
@@ -24,7 +24,9 @@ function isReadOnly(file: string, mode: number): boolean {
 
 export function checkWritable({ path, absolute }: Place, state: Snapshot | undefined): void {
   if (path.toLowerCase().split('/').at(-1) === REPOSITORY_FILE) {
-    throw new Refusal(`${path} holds Handrail's settings, which only the user may change. Nothing changed.`);
+    throw new Refusal(
+      `${path} holds Handrail's settings, which only the user may change. Nothing changed. Tell the user what to set.`,
+    );
   }
   if (state?.stats && isReadOnly(absolute, state.stats.mode)) {
     throw new Refusal(`${path} is read-only. Nothing changed. Tell the user if it has to change.`);
@@ -34,11 +36,12 @@ export function checkWritable({ path, absolute }: Place, state: Snapshot | undef
 /** `text` in the encoding and line endings of the file that it replaces. Undefined for a deletion. */
 export async function render(
   path: string,
-  state: Snapshot | undefined,
+  state: (Form & { dirty?: boolean }) | undefined,
   text: string | null,
 ): Promise<Rendered | undefined> {
   if (text === null) {
-    if (state?.dirty) throw new Refusal(`${path} has unsaved changes in the editor, so it was not deleted.`);
+    if (state?.dirty)
+      throw new Refusal(`${path} has unsaved changes in the editor, so it was not deleted. Ask the user to save it.`);
     return undefined;
   }
   const encoding = state?.encoding ?? UTF8;
@@ -49,6 +52,7 @@ export async function render(
   }
   const raw = state ? await withEndingsOf(state.raw, text) : text;
   const bytes = encode(raw, encoding);
-  if (bytes.length > MAX_FILE_BYTES) throw new Refusal(`${path} would be over ${SIZE_LIMIT}. Nothing changed.`);
+  if (bytes.length > MAX_FILE_BYTES)
+    throw new Refusal(`${path} would be over ${SIZE_LIMIT}. Nothing changed. Write less.`);
   return { raw, bytes };
 }

@@ -7,6 +7,7 @@ import { looseMatches, offsetsOf, replaceLoosely } from '../../code/loose-match.
 import { lineAt } from '../../code/syntax.ts';
 import { showFile } from '../show.ts';
 import type { TextFile } from '../text-file.ts';
+import { narrowMove, oldName } from './moves.ts';
 import { refuseEscapedLines, withoutReasoning } from './tidy.ts';
 
 const MOST_PLACES = 8;
@@ -14,14 +15,14 @@ const COMPARED_LINES = 6;
 const COMPARED_WIDTH = 120;
 const NEAREST_BUDGET = 1500;
 
-function ambiguous({ path, text }: TextFile, offsets: number[]): Refusal {
+function ambiguous(run: Run, { path, text }: TextFile, offsets: number[]): Refusal {
   const lines = text.split('\n');
   const places = offsets.slice(0, MOST_PLACES).map((offset) => {
     const line = lineAt(text, offset);
     const above = lines.slice(0, line - 1).findLast((row) => row.trim());
     return `line ${line}: ${oneLine(lines[line - 1] ?? '', 60)}${above ? ` (after: ${oneLine(above, 60)})` : ''}`;
   });
-  const heading = `old matches ${offsets.length} places in ${path}. Nothing changed. Add nearby lines to old and new.`;
+  const heading = `${oldName(run)} matches ${offsets.length} places in ${path}. Nothing changed. ${narrowMove(run)}`;
   return new Refusal([heading, ...places].join('\n'));
 }
 
@@ -34,12 +35,14 @@ function nearest(lines: string[], wanted: string[]): number {
   return scores.reduce((best, score, at) => (score > (scores[best] ?? 0) ? at : best), 0);
 }
 
-function notFound(file: TextFile, old: string): Refusal {
+function notFound(run: Run, file: TextFile, old: string): Refusal {
   if (!file.text.trim()) return new Refusal(`${file.path} is empty. Nothing changed. Write the whole file.`);
   const wanted = old.trim().split('\n');
   const at = nearest(file.text.split('\n'), wanted);
   const { text, shown } = showFile(file, { budget: NEAREST_BUDGET, from: at, to: at + wanted.length + 1 });
-  return new Refusal(`old was not found. Nothing changed. Copy it from the nearest real lines:\n${text}`, [shown]);
+  return new Refusal(`${oldName(run)} was not found. Nothing changed. Copy it from the nearest real lines:\n${text}`, [
+    shown,
+  ]);
 }
 
 /** The edit without line numbers that were pasted into it. */
@@ -56,29 +59,45 @@ function unnumbered(run: Run, { path, text }: TextFile, old: string, replacement
   return [bareOld?.text ?? old, indented ? bareNew.text.trimStart() : bareNew.text];
 }
 
-/** The file's text with its one occurrence of `givenOld` replaced. */
-export async function replaceOnce(run: Run, file: TextFile, givenOld: string, givenNew: string): Promise<string> {
+export interface Replacement {
+  old: string;
+  new: string;
+  /** Every occurrence, where otherwise there must be just one. */
+  all?: boolean;
+}
+
+/** The file's text after the replacement. */
+export async function replaceIn(
+  run: Run,
+  file: TextFile,
+  { old: givenOld, new: givenNew, all }: Replacement,
+): Promise<string> {
   const { path, text } = file;
   const lf = (part: string): string => part.replaceAll('\r\n', '\n');
   const cleanNew = withoutReasoning(run, { path, text: lf(givenNew), before: text });
   if (givenOld === '') {
     if (text.trim() === '') return cleanNew;
-    throw new Refusal(`old is empty, and ${path} is not. Nothing changed. Put a line in old, and repeat it in new.`);
+    throw new Refusal(
+      `${oldName(run)} is empty, and ${path} is not. Nothing changed. Put a line in it, and repeat that in the new text.`,
+    );
   }
   const [old, replacement] = unnumbered(run, file, lf(givenOld), cleanNew);
   if (old.trim().includes('\n')) await refuseEscapedLines(run, { path, text: replacement, before: old });
 
   const exact = old === '' ? [] : offsetsOf(text, old);
-  if (exact.length > 1) throw ambiguous(file, exact);
-  if (exact[0] !== undefined) return text.slice(0, exact[0]) + replacement + text.slice(exact[0] + old.length);
+  if (exact.length > 1 && !all) throw ambiguous(run, file, exact);
+  if (exact.length > 0) return text.replaceAll(old, () => replacement);
 
   const loose = run.policy.looseEdits ? looseMatches(text, old) : [];
-  if (loose.length > 1)
-    throw ambiguous(
-      file,
-      loose.map(({ start }) => start),
-    );
-  if (!loose[0]) throw notFound(file, old);
+  const starts = loose.map(({ start }) => start);
+  if (loose.length > 1 && !all) throw ambiguous(run, file, starts);
+  if (loose.length === 0) throw notFound(run, file, old);
   run.emit({ type: 'guard', name: 'loose-edit', detail: path });
-  return replaceLoosely(text, loose[0], old, replacement);
+  let [result, limit] = [text, text.length];
+  for (const match of loose.toReversed()) {
+    if (match.end > limit) continue;
+    result = replaceLoosely(result, match, old, replacement);
+    limit = match.start;
+  }
+  return result;
 }

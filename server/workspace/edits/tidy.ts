@@ -1,9 +1,9 @@
+import { withoutBom } from '../../base/encoding.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
 import { grammarFor } from '../../code/grammars.ts';
 import { hasNumberedRows, sharesLine, withoutLineNumbers } from '../../code/line-numbers.ts';
 import { syntaxError } from '../../code/syntax.ts';
-import { withoutBom } from '../encoding.ts';
 import { toLf } from '../line-endings.ts';
 
 const MARKDOWN = /\.(?:md|mdx|markdown)$/i;

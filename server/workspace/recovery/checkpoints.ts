@@ -4,7 +4,7 @@ import { foldersAbove } from '../../base/relative.ts';
 import { attempt, diskFailure } from '../atomic.ts';
 import { type Edit, emptyManifest, type Manifest, Store } from './manifest.ts';
 import { rewind } from './rewind.ts';
-import { removeFolders, type Version } from './version.ts';
+import { missingFolders, removeFolders, type Version } from './version.ts';
 
 /** What a command did, as far as undo is concerned. */
 export interface Aftermath extends Pick<Manifest, 'folders' | 'left'> {
@@ -28,7 +28,7 @@ export class Checkpoints {
 
   /** Call it before the change is made. What it returns takes the record back, for a change that is gone again. */
   record(path: string, before: Version | undefined, after: Version | undefined, buffer = false): () => void {
-    const folders = foldersAbove(path).filter((folder) => !existsSync(join(this.root, folder)));
+    const folders = missingFolders(this.root, path);
     let edit: Edit | undefined;
     const retract = (): void => this.drop(path, (one) => one === edit, folders);
     try {

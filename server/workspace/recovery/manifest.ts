@@ -48,6 +48,8 @@ const Current = z.object({
   files: z.array(Entry),
   /** Those that the run created. */
   folders: z.array(Path),
+  /** Those that undo had to make again, for redo to remove. */
+  remade: z.array(Path).optional(),
   /** What changed while a command ran and is not taken back. */
   left: z.array(z.string()),
   /** Nothing more is owed to the user: an undo has named what is `left`, or only checks left anything. */

@@ -2,6 +2,7 @@ import { count, listed } from '../../../shared/text.ts';
 import type { UndoResult } from '../../../shared/undo.ts';
 import { Failure, Refusal } from '../../base/errors.ts';
 import type { Clash } from '../edits/merge.ts';
+import { isSecret } from '../secrets.ts';
 import { Conflict } from './rewind.ts';
 
 const MOST_CLASHES = 5;
@@ -23,7 +24,7 @@ function marked(path: string, action: string, { line, current, wanted }: Clash):
 /** Why `path` is left alone. Any other error is thrown on. */
 export function conflictOf(path: string, action: string, error: unknown): UndoResult['conflicts'][number] {
   if (!(error instanceof Refusal || error instanceof Failure)) throw error;
-  const clashes = error instanceof Conflict ? error.clashes.slice(0, MOST_CLASHES) : [];
+  const clashes = error instanceof Conflict && !isSecret(path) ? error.clashes.slice(0, MOST_CLASHES) : [];
   const lines = clashes.map((clash) => marked(path, action, clash)).join('\n');
   return { path, reason: error.message.trim().replace(/\.$/, ''), ...(lines && { lines }) };
 }

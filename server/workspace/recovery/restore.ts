@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Editor } from '../../base/editor.ts';
+import { decode } from '../../base/encoding.ts';
 import { Failure, Refusal } from '../../base/errors.ts';
 import { diskFailure } from '../atomic.ts';
 import { unifiedDiff } from '../edits/diff.ts';
-import { decode } from '../encoding.ts';
+import { isSecret } from '../secrets.ts';
 import { type Snapshot, snapshot } from '../snapshot.ts';
 import type { Edit, Entry, Store } from './manifest.ts';
 import { Conflict, rewind } from './rewind.ts';
@@ -32,6 +33,7 @@ export async function plan(
   entry: Entry,
   edits: readonly Edit[],
 ): Promise<Step> {
+  await editor.refresh?.(join(root, entry.path));
   let held: Snapshot | undefined;
   let current: Version | undefined;
   try {
@@ -49,6 +51,7 @@ export async function plan(
 }
 
 export async function diffOf({ entry: { path }, current, target }: Step): Promise<string> {
+  if (isSecret(path)) return `${path} may hold credentials, so its changes are not shown\n`;
   const [before, after] = [textOf(current), textOf(target)];
   if (before === undefined || after === undefined) return `Binary files a/${path} and b/${path} differ\n`;
   return before === after ? '' : unifiedDiff(path, before, after);

@@ -1,6 +1,6 @@
+import { decode, encode, unencodable } from '../../base/encoding.ts';
 import { Refusal } from '../../base/errors.ts';
 import { type Clash, merge, unformatted } from '../edits/merge.ts';
-import { decode, encode, unencodable } from '../encoding.ts';
 import { withEndingsOf } from '../line-endings.ts';
 import { sameBytes } from '../swap.ts';
 import type { Edit, Store } from './manifest.ts';

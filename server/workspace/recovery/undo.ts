@@ -7,7 +7,8 @@ import { isSecret } from '../secrets.ts';
 import { type Edit, type Entry, type Manifest, Store } from './manifest.ts';
 import { conflictOf, summarize } from './report.ts';
 import { carryOut, diffOf, plan, type Step } from './restore.ts';
-import { removeFolders, sameVersion, textOf } from './version.ts';
+import { settleKilledRuns } from './scratch.ts';
+import { missingFolders, removeFolders, sameVersion, textOf } from './version.ts';
 
 const MOST_DIFF_CHARACTERS = 1_000_000;
 
@@ -26,6 +27,8 @@ interface Found {
 interface Direction {
   action: 'undo' | 'redo';
   verbs: [done: string, dryRun: string];
+  /** They go once they are empty. */
+  folders: string[];
   edits(entry: Entry): Edit[];
   begin(step: Step): void;
   end(entry: Entry): void;
@@ -46,7 +49,8 @@ function storesOf({ root, runId }: Scope): Store[] {
   return [store];
 }
 
-function scopeOf(root: string, params: UndoParams, editor: Editor): Scope {
+async function scopeOf(root: string, params: UndoParams, editor: Editor): Promise<Scope> {
+  await settleKilledRuns(root);
   if (!params.dryRun) sweep(root);
   return { ...params, root, editor, path: params.path === undefined ? undefined : relativePath(root, params.path) };
 }
@@ -99,11 +103,10 @@ async function travel(
     };
     // Deletions come first: a file may have to go where a folder is, and the other way round.
     for (const step of steps) if (!step.target) await apply(step);
-    if (way.action === 'undo')
-      removeFolders(
-        root,
-        manifest.folders.filter((one) => !scope.path || scope.path.startsWith(`${one}/`)),
-      );
+    removeFolders(
+      root,
+      way.folders.filter((one) => !scope.path || scope.path.startsWith(`${one}/`)),
+    );
     for (const step of steps) if (step.target) await apply(step);
   }
   for (const step of steps) {
@@ -130,7 +133,7 @@ function cancelOut(edits: readonly Edit[]): boolean {
 
 /** Takes back a run's changes, or those to one file. What others did since is kept, or else it is a conflict. */
 export async function undo(root: string, params: UndoParams, editor: Editor): Promise<UndoResult> {
-  const scope = scopeOf(root, params, editor);
+  const scope = await scopeOf(root, params, editor);
   const { path, force } = scope;
   const own = ({ edits }: Entry): Edit[] => edits.filter(({ unsure }) => force || !unsure);
   const stores = storesOf(scope);
@@ -148,8 +151,11 @@ export async function undo(root: string, params: UndoParams, editor: Editor): Pr
     const way: Direction = {
       action: 'undo',
       verbs: ['Restored', 'Would restore'],
+      folders: manifest.folders,
       edits: own,
       begin({ entry, current, target, bufferVersion }) {
+        const missing = target ? missingFolders(root, entry.path) : [];
+        if (missing.length > 0) manifest.remade = [...new Set([...(manifest.remade ?? []), ...missing])];
         // An undo that was killed may have restored it already.
         if (sameVersion(current, target)) entry.undo &&= { ...entry.undo, time };
         else {
@@ -183,7 +189,7 @@ export async function undo(root: string, params: UndoParams, editor: Editor): Pr
 
 /** Takes back the latest undo, or all of one run's, by the same rules. */
 export async function redo(root: string, params: RedoParams, editor: Editor): Promise<UndoResult> {
-  const scope = scopeOf(root, { ...params, force: false }, editor);
+  const scope = await scopeOf(root, { ...params, force: false }, editor);
   let latest: (Found & { time: number }) | undefined;
   for (const store of storesOf(scope)) {
     // A damaged record must not stand in the way of the others.
@@ -199,6 +205,7 @@ export async function redo(root: string, params: RedoParams, editor: Editor): Pr
   const way: Direction = {
     action: 'redo',
     verbs: ['Redid the changes to', 'Would redo the changes to'],
+    folders: latest.manifest.remade ?? [],
     edits: ({ undo }) => (undo ? [undo] : []),
     begin({ entry }) {
       entry.undone = undefined;
@@ -216,7 +223,7 @@ export function storedOriginal(root: string, runId: string, path: string): strin
   let text: string | null | undefined;
   attempt(() => {
     const first = store.load()?.files.find((entry) => entry.path === path)?.edits[0];
-    text = first && textOf(store.before(first));
+    text = first && (isSecret(path) && first.before ? undefined : textOf(store.before(first)));
   });
   return text;
 }
@@ -224,7 +231,7 @@ export function storedOriginal(root: string, runId: string, path: string): strin
 /** The text that a file had before a run changed it; `null` if the run created it. */
 export async function originalText(root: string, runId: string, given: string): Promise<string | null> {
   const path = relativePath(root, given);
-  const text = isSecret(path) ? undefined : storedOriginal(root, runId, path);
+  const text = storedOriginal(root, runId, path);
   if (text === undefined) throw new UsageError(`Run ${runId} has no recovery copy of ${path} as text.`);
   return text;
 }

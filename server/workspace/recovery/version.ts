@@ -2,10 +2,8 @@ import { lstatSync, readdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
 import { foldersAbove } from '../../base/relative.ts';
-import { attempt, isLink } from '../atomic.ts';
-import { decode } from '../encoding.ts';
-import { toLf } from '../line-endings.ts';
-import type { Snapshot } from '../snapshot.ts';
+import { attempt } from '../atomic.ts';
+import { formOf, type Snapshot } from '../snapshot.ts';
 import { bytesAt, swap } from '../swap.ts';
 
 /** A file at one moment. A link's bytes are its target. Undefined stands for no file. */
@@ -25,6 +23,12 @@ export function obstacleTo(root: string, path: string): string | undefined {
   return foldersAbove(path).find(
     (folder) => lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() === false,
   );
+}
+
+export function missingFolders(root: string, path: string): string[] {
+  const folders = foldersAbove(path);
+  const first = folders.findIndex((folder) => !lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory());
+  return first < 0 ? [] : folders.slice(first);
 }
 
 /** What the disk holds at `path`. No link is followed. */
@@ -50,9 +54,7 @@ export function writeVersion(root: string, path: string, expected?: Version, nex
 
 /** `null` for no file, and undefined for a link or binary data. */
 export function textOf(version: Version | undefined): string | null | undefined {
-  if (!version) return null;
-  const decoded = isLink(version.mode) ? undefined : decode(version.bytes);
-  return decoded && toLf(decoded.raw);
+  return version ? formOf(version)?.text : null;
 }
 
 export function sameVersion(a: Version | undefined, b: Version | undefined): boolean {

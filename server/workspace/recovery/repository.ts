@@ -1,0 +1,209 @@
+import { execFile } from 'node:child_process';
+import { constants, copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { hash } from '../../base/hash.ts';
+import { findProgram } from '../../base/shell.ts';
+import { isLink } from '../atomic.ts';
+import { MOST_FILE_BYTES, MOST_RUN_BYTES } from './vault.ts';
+import type { Version } from './version.ts';
+
+/** A repository's configuration can name programs, and a command can write that configuration. None may run here. */
+const SETTINGS = [
+  ...['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'core.splitIndex=false', 'protocol.allow=never'],
+  ...['core.trustctime=true', 'core.checkStat=default', 'core.ignoreStat=false', 'status.aheadBehind=false'],
+].flatMap((setting) => ['-c', setting]);
+const STATUS = 'status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=all --no-renames'.split(' ');
+/** In `ls-files --stage -v`: what `status` is told to pass over, and submodules. */
+const UNWATCHED = /\0(?:[a-zS] \d+|. (160000)) \w+ \d\t([^\0]+)/g;
+const MOST_NAMED_PATHS = 50;
+
+/** A folder that git watches. It is plain data, so that it outlives a kill. */
+export interface Repository {
+  /** Within the workspace, with a final `/`; empty for the workspace itself. */
+  folder: string;
+  /** The same folder within the repository. */
+  prefix: string;
+  gitDir: string;
+  workTree: string;
+  /** A private copy, which stays as it is whatever a command stages or commits. */
+  index: string;
+}
+
+/** Workspace paths; a folder's ends in `/`. */
+export interface Listing {
+  /** Tracked files that may differ from the index. */
+  dirty: string[];
+  untracked: string[];
+  ignored: string[];
+  /** Repositories inside it. */
+  nested: string[];
+}
+
+type Environment = Record<string, string>;
+
+function git(cwd: string, args: string[], extra: Environment = {}, input = ''): Promise<Buffer | undefined> {
+  const program = findProgram('git');
+  if (!program) return Promise.resolve(undefined);
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^GIT_(?!CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)$|CEILING)/.test(name),
+  );
+  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...extra };
+  const options = { cwd, env, encoding: 'buffer', timeout: 120_000, maxBuffer: 2 * MOST_RUN_BYTES } as const;
+  return new Promise((done) => {
+    const child = execFile(program, [...SETTINGS, ...args], options, (error, stdout) => {
+      // 1 is how `config` and `check-ignore` say "none".
+      done(error && error.code !== 1 ? undefined : stdout);
+    });
+    child.stdin?.on('error', () => {}).end(input);
+  });
+}
+
+function inside(
+  root: string,
+  repository: Repository,
+  args: string[],
+  extra?: Environment,
+  input?: string,
+): Promise<Buffer | undefined> {
+  // A command may have deleted the folder, while its objects are still there.
+  const workTree = existsSync(repository.workTree) ? repository.workTree : root;
+  const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: repository.index };
+  return git(workTree, ['--literal-pathspecs', ...args], { ...env, ...extra }, input);
+}
+
+export function inRepository(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && inRepository(dirname(folder)));
+}
+
+/** Undefined where git cannot say. */
+export async function ignoredByGit(root: string, folder: string): Promise<boolean | undefined> {
+  const output = inRepository(root) ? await git(root, ['check-ignore', '--', `./${folder}`]) : undefined;
+  return output && output.length > 0;
+}
+
+/** Copies the index into `scratch`. Undefined if git does not know the folder. */
+export async function openRepository(root: string, folder: string, scratch: string): Promise<Repository | undefined> {
+  const cwd = join(root, folder);
+  const about = await git(cwd, ['rev-parse', '--absolute-git-dir', '--show-toplevel', '--show-prefix']);
+  const [gitDir, workTree, prefix] = about?.toString().split('\n') ?? [];
+  if (!gitDir || !workTree || prefix === undefined || (folder && prefix)) return undefined;
+  const [own, index] = [join(gitDir, 'index'), join(scratch, `index-${hash(folder)}`)];
+  if (!existsSync(own)) return undefined;
+  // Git rereads a file that is no older than the index, so the copy must not look newer.
+  const { mtime } = statSync(own);
+  copyFileSync(own, index, constants.COPYFILE_FICLONE);
+  utimesSync(index, mtime, mtime);
+  return { folder, prefix, gitDir, workTree: resolve(workTree), index };
+}
+
+const scopeOf = ({ prefix }: Repository): string[] => (prefix ? ['--', prefix] : []);
+const pathIn = ({ folder, prefix }: Repository, name: string): string => folder + name.slice(prefix.length);
+
+async function withoutFilters(root: string, repository: Repository): Promise<Environment | undefined> {
+  const output = await inside(root, repository, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.']);
+  const keys = output?.toString().split('\0').filter(Boolean);
+  const pairs = keys?.flatMap((key, i) => [
+    [`GIT_CONFIG_KEY_${i}`, key],
+    [`GIT_CONFIG_VALUE_${i}`, ''],
+  ]);
+  return pairs && { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(pairs.length / 2) };
+}
+
+const unwatched = new WeakMap<Repository, Promise<Pick<Listing, 'dirty' | 'nested'>>>();
+
+async function findUnwatched(root: string, repository: Repository): Promise<Pick<Listing, 'dirty' | 'nested'>> {
+  const output = await inside(root, repository, ['ls-files', '-z', '-v', '--stage', ...scopeOf(repository)]);
+  const found = { dirty: [] as string[], nested: [] as string[] };
+  for (const [, submodule, name = ''] of `\0${output ?? ''}`.matchAll(UNWATCHED)) {
+    if (submodule) found.nested.push(`${pathIn(repository, name)}/`);
+    else found.dirty.push(pathIn(repository, name));
+  }
+  return found;
+}
+
+/** One `git status`. With `refresh` it updates the private index, which spares the next one rereading files. */
+export async function listRepository(
+  root: string,
+  repository: Repository,
+  refresh: boolean,
+): Promise<Listing | undefined> {
+  if (!existsSync(repository.workTree)) return undefined;
+  const passedOver = unwatched.get(repository) ?? findUnwatched(root, repository);
+  unwatched.set(repository, passedOver);
+  const env = await withoutFilters(root, repository);
+  const locks = { GIT_OPTIONAL_LOCKS: refresh ? '1' : '0' };
+  const output = env && (await inside(root, repository, [...STATUS, ...scopeOf(repository)], { ...env, ...locks }));
+  const { dirty, nested } = await passedOver;
+  if (!output) return undefined;
+  const listing: Listing = { dirty: [...dirty], untracked: [], ignored: [], nested: [...nested] };
+  for (const record of output.toString().split('\0')) {
+    const name = /^(?:[?!]|1 .[^.](?: \S+){6}|u(?: \S+){9}) (.+)/s.exec(record)?.[1];
+    if (!name) continue;
+    // The repository around the workspace ignores all of it.
+    if (name.length <= repository.prefix.length) return undefined;
+    const others = name.endsWith('/') ? listing.nested : listing.untracked;
+    (record[0] === '!' ? listing.ignored : record[0] === '?' ? others : listing.dirty).push(pathIn(repository, name));
+  }
+  return listing;
+}
+
+export interface Indexed {
+  mode: number;
+  object: string;
+  /** Of the file as it was checked out, which is not always the object's. */
+  size: number;
+}
+
+/** The index's entries for `paths`, or all of them. */
+export async function indexed(
+  root: string,
+  repository: Repository,
+  paths?: readonly string[],
+): Promise<Map<string, Indexed>> {
+  const named = paths && paths.length <= MOST_NAMED_PATHS;
+  const scope = named
+    ? ['--', ...paths.map((path) => repository.prefix + path.slice(repository.folder.length))]
+    : scopeOf(repository);
+  const output = await inside(root, repository, ['ls-files', '-z', '--stage', '--debug', ...scope]);
+  const entries = new Map<string, Indexed>();
+  const ENTRY = /(1[02]0\d{3}) (\w+) 0\t([^\0]+)\0[^\0]*?size: (\d+)/g;
+  for (const [, mode = '', object = '', name = '', size] of String(output ?? '').matchAll(ENTRY)) {
+    entries.set(pathIn(repository, name), { mode: Number.parseInt(mode, 8), object, size: Number(size) });
+  }
+  return entries;
+}
+
+/** Git may store LF for a file that has CRLF. Any other difference, such as a filter's, cannot be made good. */
+function asCheckedOut(blob: Buffer, { size, mode }: Indexed): Buffer | undefined {
+  if (blob.length === size || isLink(mode)) return blob;
+  const crlf = Buffer.from(blob.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1');
+  return crlf.length === size ? crlf : undefined;
+}
+
+/** Files as they were when they last matched the index. One that git cannot give back exactly is missing. */
+export async function cleanVersions(
+  root: string,
+  repository: Repository,
+  entries: Map<string, Indexed>,
+): Promise<Map<string, Version>> {
+  let room = MOST_RUN_BYTES;
+  const wanted = [...entries].filter(([, { size }]) => {
+    if (size > Math.min(room, MOST_FILE_BYTES)) return false;
+    room -= size;
+    return true;
+  });
+  const versions = new Map<string, Version>();
+  if (wanted.length === 0) return versions;
+  const input = wanted.map(([, { object }]) => `${object}\n`).join('');
+  const output = await inside(root, repository, ['cat-file', '--batch'], {}, input);
+  let at = 0;
+  for (const [path, entry] of wanted) {
+    const start = (output?.indexOf('\n', at) ?? -1) + 1;
+    if (!output || start === 0) break;
+    const length = Number(output.toString('latin1', at, start).split(' ')[2]);
+    at = Number.isNaN(length) ? start : start + length + 1;
+    const bytes = Number.isNaN(length) ? undefined : asCheckedOut(output.subarray(start, start + length), entry);
+    if (bytes) versions.set(path, { bytes, mode: isLink(entry.mode) ? entry.mode | 0o777 : entry.mode });
+  }
+  return versions;
+}
