@@ -7,7 +7,7 @@ import { readable } from '../context/readable.ts';
 import { type Transcript, weigh } from '../context/transcript.ts';
 import type { RecordedRun } from '../history/conversations.ts';
 import type { Earlier } from '../history/recall.ts';
-import { abridged, recount } from '../history/recount.ts';
+import { abridged, recount, undoneSince } from '../history/recount.ts';
 import { type Replay, replayOf } from '../history/replay.ts';
 import type { Session } from './session.ts';
 
@@ -60,7 +60,7 @@ export class Memory {
     const most = replay && this.isCached(replay, session) ? Number.POSITIVE_INFINITY : shareTokens / 2;
     if (!replay || weigh(replay.messages) > Math.min(most, limit / CHARS_PER_TOKEN / 2)) {
       this.entered = { transcript, prefix };
-      return { text: paragraphs(tell(runs), input), continued: false };
+      return { text: paragraphs(tell(runs), undoneSince(runs, runs.at(-1)), input), continued: false };
     }
 
     const covered = runs.indexOf(replay.run) + 1;
@@ -68,7 +68,10 @@ export class Memory {
     this.entered = { transcript, prefix, after: replay.run.start.runId };
     const changed = await this.seeAgain(session, replay.seen);
     const outdated = changed.length > 0 && `Changed since you read it: ${listed(changed)}.`;
-    return { text: paragraphs(endingOf(replay.run), tell(runs.slice(covered)), outdated, input), continued: true };
+    return {
+      text: paragraphs(endingOf(replay.run), tell(runs.slice(covered)), undoneSince(runs, replay.run), outdated, input),
+      continued: true,
+    };
   }
 
   /** Records the messages for the next turn. `summary` stands in for a last reply whose calls were never answered. */

@@ -1,54 +1,110 @@
-import { createInterface } from 'node:readline/promises';
 import type { Approval, ApprovalAnswer } from '../../shared/approval.ts';
-import { visible } from '../../shared/text.ts';
-import type { Client } from '../service/logged-run.ts';
+import { oneLine, visible } from '../../shared/text.ts';
 import { paint, paintDiff } from './style.ts';
 
-const DECISIONS: readonly [RegExp, ApprovalAnswer['decision']][] = [
-  [/^y(es)?$/i, 'allow'],
-  [/^a(lways)?$/i, 'always'],
-  [/^(no?)?$/i, 'deny'],
-];
+/** A way to put questions to the person at a terminal. */
+export interface Dialogue {
+  /** Resolves when all that was typed so far is out of the way, and cannot be taken for an answer. */
+  quiet(signal: AbortSignal): Promise<void>;
+  print(text: string): void;
+  /** Undefined when no answer will come. */
+  ask(choices: string, signal: AbortSignal): Promise<string | undefined>;
+}
 
-function describe({ title, diff, command, cwd, url, danger }: Approval): string {
-  const { stderr } = process;
+interface Choice {
+  word: string;
+  answer: ApprovalAnswer | 'hunks';
+  about?: string;
+  /** Words after it go to the model. "a better name would be…" is not an "always". */
+  takesReason?: boolean;
+}
+
+const YES: Choice = { word: 'yes', answer: { decision: 'allow' }, takesReason: true };
+const NO: Choice = { word: 'no', answer: { decision: 'deny' }, takesReason: true };
+
+function choicesOf({ always, alwaysLabel, options = [], hunks }: Approval): Choice[] {
+  const further = options.map(
+    ({ id, label }): Choice => ({ word: id, answer: { decision: 'always', option: id }, about: label }),
+  );
+  const forEver: Choice[] = always ? [{ word: 'always', answer: { decision: 'always' }, about: alwaysLabel }] : [];
+  const each: Choice[] = hunks
+    ? [{ word: 'hunks', answer: 'hunks', about: `Choose among its ${hunks.length} parts` }]
+    : [];
+  return [YES, ...forEver, ...further, ...each, NO];
+}
+
+function describe(
+  { title, diff, command, cwd, url, danger, note, kind }: Approval,
+  stream: NodeJS.WriteStream,
+): string {
   const place = cwd && cwd !== '.' ? `  (in ${cwd})` : '';
+  // The command is shown whole below, so a title that repeats it is cut short.
+  const repeated = `Run ${oneLine(command ?? '', 120)}`;
+  const heading = command && title.startsWith(repeated) ? `Run this command${title.slice(repeated.length)}?` : title;
   const lines = [
-    paint('bold', visible(command ? 'Run this command?' : title), stderr),
-    diff && paintDiff(diff, stderr),
-    command && paint('cyan', visible(`  $ ${command}${place}`), stderr),
-    url && paint('cyan', visible(`  ${url}`), stderr),
-    danger && paint('red', `  Destructive: ${danger}`, stderr),
+    paint('bold', visible(heading), stream),
+    diff && paintDiff(diff, stream),
+    command && paint('cyan', visible(`  $ ${command}${place}`), stream),
+    url && paint('cyan', visible(`  ${url}`), stream),
+    note && paint('yellow', visible(note).replace(/^/gm, '  '), stream),
+    danger && paint('red', visible(`  ${kind === 'command' ? 'Destructive' : 'Take care'}: ${danger}`), stream),
   ];
-  return `${lines.filter(Boolean).join('\n')}\n`;
+  return lines.filter(Boolean).join('\n');
 }
 
-function readAnswer(line: string, { always }: Approval): ApprovalAnswer | undefined {
-  const [, word = '', reason] = /^\s*([^\s,:]*)[\s,:]*(.+)?$/.exec(line) ?? [];
-  const decision = DECISIONS.find(([pattern]) => pattern.test(word))?.[1];
-  // "a better name would be…" is not an "always".
-  return decision && (decision !== 'always' || (always && !reason)) ? { decision, reason } : undefined;
+function read(line: string, choices: readonly Choice[]): Choice['answer'] | undefined {
+  const [, given = '', reason] = /^\s*([^\s,:]*)[\s,:]*(.+)?$/s.exec(line) ?? [];
+  const typed = given.toLowerCase() || 'no';
+  const choice = choices.find(({ word }) => typed === word || typed === word[0]);
+  if (!choice || (reason && !choice.takesReason)) return undefined;
+  return choice.answer === 'hunks' ? choice.answer : { ...choice.answer, reason };
 }
 
-/** Asks on the terminal; undefined when there is none. Questions go to stderr, so that stdout can be piped. */
-export function terminalApprover(interrupt: () => void): Client['ask'] {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
-  return async (approval, signal) => {
-    process.stderr.write(describe(approval));
-    const terminal = createInterface({ input: process.stdin, output: process.stderr }).on('SIGINT', interrupt);
-    const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('no')));
-    const hint = approval.kind === 'download' ? '' : '; add words to tell the model why';
-    const choices = `[y]es, ${approval.always ? '[a]lways, ' : ''}[N]o${hint}: `;
-    try {
-      for (;;) {
-        const answer = readAnswer(
-          await Promise.race([closed, terminal.question(choices, { signal }).catch(() => 'no')]),
-          approval,
-        );
-        if (answer) return answer;
-      }
-    } finally {
-      terminal.close();
+/** Whether `line` would answer a question, and says nothing else. */
+export function isBareAnswer(line: string): boolean {
+  return /^(?:[yansph]|yes|always|no)$/i.test(line);
+}
+
+/** Asks about approvals. Questions are coloured for `stream`. */
+export function approver(
+  dialogue: Dialogue,
+  stream: NodeJS.WriteStream,
+): (approval: Approval, signal: AbortSignal) => Promise<ApprovalAnswer> {
+  async function choose(
+    text: string,
+    choices: readonly Choice[],
+    hint: string,
+    signal: AbortSignal,
+  ): Promise<Choice['answer']> {
+    const keys = choices.map(({ word }) => `[${word === 'no' ? 'N' : word[0]}]${word.slice(1)}`);
+    const legend = choices.flatMap(({ word, about }) =>
+      about ? paint('dim', visible(`  ${word[0]}: ${about}`), stream) : [],
+    );
+    await dialogue.quiet(signal);
+    dialogue.print([text, ...legend].join('\n'));
+    for (;;) {
+      const answer = read((await dialogue.ask(`${keys.join(', ')}${hint}: `, signal)) ?? 'no', choices);
+      if (answer) return answer;
     }
+  }
+
+  return async (approval, signal) => {
+    const hint = approval.kind === 'download' ? '' : '; add words to tell the model why';
+    const answer = await choose(describe(approval, stream), choicesOf(approval), hint, signal);
+    if (answer !== 'hunks') return answer;
+
+    const { hunks = [] } = approval;
+    const rejectedHunks: number[] = [];
+    const reasons: string[] = [];
+    for (const [index, { diff }] of hunks.entries()) {
+      const text = `${paint('bold', `Part ${index + 1} of ${hunks.length}`, stream)}\n${paintDiff(diff, stream)}`;
+      const { decision, reason } = (await choose(text, [YES, NO], hint, signal)) as ApprovalAnswer;
+      if (decision === 'deny') rejectedHunks.push(index);
+      if (reason) reasons.push(reason);
+    }
+    const reason = reasons.join('; ') || undefined;
+    return rejectedHunks.length === hunks.length
+      ? { decision: 'deny', reason }
+      : { decision: 'allow', rejectedHunks, reason };
   };
 }

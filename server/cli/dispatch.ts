@@ -2,11 +2,13 @@ import { format } from 'node:util';
 import { plain } from '../../shared/text.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
+import { isTerminal } from './style.ts';
 
 /** Each has a file in `commands/`, loaded only when it is used. */
 const COMMANDS = new Map([
   ['run', 'do one task, or answer one question'],
   ['undo', "undo the folder's latest run that changed files"],
+  ['redo', 'take back the latest undo'],
   ['conversations', 'list, export or delete conversations'],
   ['clean', 'delete old recovery files'],
   ['models', 'list or pull models'],
@@ -14,11 +16,16 @@ const COMMANDS = new Map([
   ['setup', 'configure Helix'],
   ['eval', 'grade recorded runs, or try a model on live cases'],
   ['lsp', 'serve editors and scripts on standard input and output'],
+  ['acp', 'serve Zed, JetBrains and other Agent Client Protocol editors'],
 ]);
 
 const HELP = `Handrail is a coding agent for the models you run yourself.
 
 Usage: handrail COMMAND [options]
+       handrail [options] ["TEXT"]
+
+With no command, in a terminal, it opens a session, which takes the options of run.
+A single word counts as a command; to send it as TEXT, put -- before it.
 
 ${[...COMMANDS].map(([name, about]) => `  ${name.padEnd(15)}${about}`).join('\n')}
 
@@ -32,10 +39,31 @@ async function start([name, ...rest]: string[]): Promise<number> {
     process.stdout.write(name.includes('v') ? `${VERSION}\n` : HELP);
     return 0;
   }
-  if (name === undefined) throw new UsageError(`No command given.\n\n${HELP}`);
-  if (!COMMANDS.has(name)) throw new UsageError(`Unknown command "${name}". See handrail --help.`);
+  if (name !== undefined && COMMANDS.has(name)) return perform(name, rest);
+  const argv = name === undefined ? [] : [name, ...rest];
+  const atTerminal = process.stdin.isTTY && isTerminal(process.stdout);
+  const unknown = atTerminal ? await attemptedCommand(argv) : name;
+  if (atTerminal && unknown === undefined) return perform('session', argv);
+  if (unknown === undefined) throw new UsageError(`No command given.\n\n${HELP}`);
+  throw new UsageError(`Unknown command "${unknown}". See handrail --help.`);
+}
+
+async function perform(name: string, argv: string[]): Promise<number> {
   const command: { main(argv: string[]): Promise<number> } = await import(`./commands/${name}.ts`);
-  return command.main(rest);
+  return command.main(argv);
+}
+
+/** The word that was meant as a command: one that stands alone, or one that is a slip of the hand away from a command. */
+async function attemptedCommand(argv: string[]): Promise<string | undefined> {
+  const [{ bareWords }, { distance }] = await Promise.all([import('./run-options.ts'), import('fastest-levenshtein')]);
+  const [word, ...others] = bareWords(argv);
+  if (word === undefined || !/^[\w-]+$/.test(word)) return undefined;
+  const letters = (text: string): string => [...text].sort().join('');
+  const isNear = (name: string): boolean =>
+    distance(name, word) <= (name.length > 5 ? 2 : 1) || letters(name) === letters(word);
+  if (others.length > 0 && ![...COMMANDS.keys()].some(isNear)) return undefined;
+  // A command after a flag is reported as it always was.
+  return COMMANDS.has(word) ? argv[0] : word;
 }
 
 export async function dispatch(argv: string[]): Promise<never> {

@@ -1,3 +1,4 @@
+import { parseArgs } from 'node:util';
 import { Intent } from '../../shared/events.ts';
 import { UsageError } from '../base/errors.ts';
 import { realRoot } from '../base/root.ts';
@@ -15,9 +16,10 @@ Does one task, or answers one question. TEXT may be - for standard input.
   --mode agent|plan|ask        plan and ask change nothing
   --intent chat|question|task  override the route
   --yes                        approve edits and commands, destructive ones aside
-  --allow CMD                  approve edits and this command only; may be repeated
+  --allow CMD                  approve edits and only this command, or mcp:SERVER/TOOL; may be repeated
   --sandbox auto|on|off        run commands in a sandbox (default: auto)
   --json                       print one event a line, and nothing else
+  --stdin                      attach standard input to TEXT
   --continue                   go on with the folder's latest conversation
   --conversation ID            go on with that conversation
   --check CMD                  the project's check (default: discovered)
@@ -47,6 +49,7 @@ const OPTIONS = {
   yes: flag,
   allow: list,
   json: flag,
+  stdin: flag,
   continue: flag,
   conversation: text,
   check: text,
@@ -68,6 +71,7 @@ export interface RunOptions {
   intent?: Intent;
   conversationId?: string;
   json: boolean;
+  stdin: boolean;
 }
 
 /** What the flags of `handrail run` ask for. Undefined once it has printed the help. */
@@ -98,6 +102,9 @@ export function runOptions(argv: string[]): RunOptions | undefined {
     // "This command only" holds even if the user's file says automatic.
     commands: values.yes ? 'auto' : allow && 'ask',
   };
+  if (values.stdin && positionals.join(' ') === '-') {
+    throw new UsageError('--stdin attaches standard input to TEXT, so TEXT cannot be - as well.');
+  }
   const intent = Intent.optional().safeParse(values.intent);
   if (!intent.success) throw new UsageError(`--intent takes chat, question or task, not "${values.intent}".`);
   const root = realRoot(values.cwd);
@@ -106,5 +113,28 @@ export function runOptions(argv: string[]): RunOptions | undefined {
     throw new UsageError(`There is no conversation "${values.conversation}" here. See handrail conversations.`);
   }
   const conversationId = values.conversation ?? known[0];
-  return { root, settings, text: positionals.join(' '), intent: intent.data, conversationId, json: !!values.json };
+  return {
+    root,
+    settings,
+    text: positionals.join(' '),
+    intent: intent.data,
+    conversationId,
+    json: !!values.json,
+    stdin: !!values.stdin,
+  };
+}
+
+/** A session takes the flags of `run`, less those that are for pipes. */
+export function sessionOptions(argv: string[]): RunOptions | undefined {
+  const options = runOptions(argv);
+  if (options?.json || options?.stdin || options?.text === '-') {
+    throw new UsageError('A session reads the keyboard. For --json, --stdin or -, use handrail run.');
+  }
+  return options;
+}
+
+/** The arguments that are neither flags nor their values, up to a `--`. */
+export function bareWords(argv: string[]): string[] {
+  const end = argv.indexOf('--');
+  return parseArgs({ args: end < 0 ? argv : argv.slice(0, end), options: OPTIONS, strict: false }).positionals;
 }

@@ -1,6 +1,6 @@
 import { plain, visible } from '../../shared/text.ts';
 
-const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+const CODES = { bold: 1, dim: 2, italic: 3, underline: 4, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 };
 const BAR = 20;
 
 export type Colour = keyof typeof CODES;
@@ -9,10 +9,23 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && process.env.TERM !== 'dumb';
 }
 
+export function hasColour(stream: NodeJS.WriteStream): boolean {
+  return isTerminal(stream) && !process.env.NO_COLOR;
+}
+
 /** Makes `text` safe for a terminal, and colours it if `stream` is one and `NO_COLOR` is not set. */
-export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+export function inColours(
+  colours: readonly Colour[],
+  text: string,
+  stream: NodeJS.WriteStream = process.stdout,
+): string {
   const safe = plain(text);
-  return isTerminal(stream) && !process.env.NO_COLOR && safe ? `\x1b[${CODES[colour]}m${safe}\x1b[0m` : safe;
+  const codes = colours.map((colour) => CODES[colour]).join(';');
+  return hasColour(stream) && safe && codes ? `\x1b[${codes}m${safe}\x1b[0m` : safe;
+}
+
+export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return inColours([colour], text, stream);
 }
 
 export function withBar(text: string, percent: number | undefined): string {

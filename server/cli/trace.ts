@@ -1,9 +1,12 @@
-import type { Event, Result, Status, StepEvent } from '../../shared/events.ts';
+import type { ChecklistItem, Event, EventOf, Result, Status, StepEvent } from '../../shared/events.ts';
 import { STEP_MARKS } from '../../shared/steps.ts';
 import { duration, oneLine, plain } from '../../shared/text.ts';
 import { type Colour, isTerminal, paint, paintDiff, withBar } from './style.ts';
+import { Prose, type Styler } from './terminal/prose.ts';
+import type { Output } from './terminal/screen.ts';
 
 const DIFF_LINES = 40;
+const PREVIEW_ROWS = 6;
 const QUIET_MS = 30_000;
 
 const STATUS_COLOURS: Readonly<Record<Status, Colour>> = {
@@ -31,55 +34,79 @@ function diffText(diff: string): string {
   return paintDiff([...lines.slice(0, DIFF_LINES), ...more].join('\n')).replace(/^/gm, '    ');
 }
 
-/** Prints a run as it happens. On a terminal, one rewritten line at the bottom shows what is under way. */
+/** For a pipe or a file: no line is rewritten, and a long silence gets a line of its own. */
+export function plainOutput(): Output {
+  let printedAt = Date.now();
+  const print = (text: string): void => {
+    process.stdout.write(`${text}\n`);
+    printedAt = Date.now();
+  };
+  return { print, live: (text) => void (text && Date.now() - printedAt > QUIET_MS && print(text)) };
+}
+
+/** Prints runs as they happen. On a terminal, the lines at the bottom show what is under way. */
 export class TracePrinter {
-  private readonly live = isTerminal(process.stdout);
-  private statusShown = false;
-  private printedAt = Date.now();
+  private readonly rewrites = isTerminal(process.stdout);
   /** Whether the reply is the point of the run, and so is printed as it arrives. */
   private streams = false;
-  private streamed = '';
+  private prose: Prose;
+  private status = '';
   private lastReply = '';
+  private lastModel = '';
+  private checklist: readonly ChecklistItem[] = [];
   private diffAsked: string | undefined;
+  private asking = false;
+
+  /** In a `session` the model is named only when it changes, and its tokens are left to /context. */
+  constructor(
+    private readonly output: Output,
+    private readonly styler: () => Styler,
+    private readonly options = { session: false },
+  ) {
+    this.prose = new Prose(styler);
+  }
 
   show(event: Event): void {
     switch (event.type) {
       case 'start':
-        this.streams = this.live && (event.intent !== 'task' || event.mode !== 'agent');
+        this.streams = this.rewrites && (event.intent !== 'task' || event.mode !== 'agent');
+        this.lastReply = '';
+        this.checklist = [];
+        this.setStatus('Starting');
         break;
       case 'model':
-        this.print(paint('dim', `${event.name} · ${event.dialect} dialect · ${event.contextTokens}-token window`));
+        this.model(event);
         break;
       case 'notice':
         this.print(paint(event.level === 'warning' ? 'yellow' : 'dim', event.text));
         break;
       case 'activity':
-        if (!this.streamed) this.status(withBar(event.text, event.percent));
+        this.setStatus(withBar(event.text, event.percent));
         break;
       case 'text':
-        if (this.streams) this.stream(event.delta);
+        this.text(event.delta);
         break;
       case 'request':
-        if (this.streams || event.purpose === 'guess') break;
-        this.print(
-          paint(
-            'dim',
-            `· Model read ${event.promptTokens} and wrote ${event.outputTokens} tokens · ${duration(event.totalMs)}`,
-          ),
-        );
+        this.request(event);
         break;
       case 'reply':
-        this.reply(event.text);
+        this.lastReply = event.text;
+        this.endProse(this.prose.finish(event.text));
         break;
       case 'approval':
-        this.clear();
-        this.diffAsked = event.diff;
+      case 'decision':
+        this.asking = event.type === 'approval';
+        if (event.type === 'approval') this.diffAsked = event.diff;
+        this.refresh();
         break;
       case 'step':
         this.step(event);
         break;
       case 'checklist':
-        this.print(event.items.map(({ text, done }) => `  [${done ? 'x' : ' '}] ${oneLine(text)}`).join('\n'));
+        this.items(event.items);
+        break;
+      case 'undo':
+        this.print(paint('dim', event.summary));
         break;
       case 'result':
         this.result(event);
@@ -87,51 +114,70 @@ export class TracePrinter {
     }
   }
 
-  private clear(): void {
-    if (this.statusShown) process.stdout.write('\r\x1b[K');
-    this.statusShown = false;
+  private print(text: string | undefined): void {
+    if (text) this.output.print(text);
   }
 
-  private print(text: string): void {
-    this.clear();
-    process.stdout.write(`${this.streamed && '\n'}${text}\n`);
-    this.streamed = '';
-    this.printedAt = Date.now();
+  private setStatus(text: string): void {
+    this.status = text;
+    this.refresh();
   }
 
-  private status(text: string): void {
-    if (this.live) {
-      process.stdout.write(`\r\x1b[K${paint('dim', oneLine(`… ${text}`, (process.stdout.columns || 80) - 2))}`);
-      this.statusShown = true;
-    } else if (Date.now() - this.printedAt > QUIET_MS) this.print(`… ${oneLine(text)}`);
+  private refresh(): void {
+    const columns = process.stdout.columns || 80;
+    const rows = Math.max(Math.min((process.stdout.rows || 24) - 12, this.streams ? 24 : PREVIEW_ROWS), 1);
+    const status = this.status && paint('dim', oneLine(`… ${this.status}`, this.rewrites ? columns - 2 : undefined));
+    this.output.live(this.asking ? '' : [this.prose.preview(rows, columns), status].filter(Boolean).join('\n'));
   }
 
-  private stream(delta: string): void {
-    this.clear();
-    process.stdout.write(plain(delta));
-    this.streamed += delta;
+  private text(delta: string): void {
+    if (!this.rewrites) return;
+    this.prose.push(delta);
+    // A task's reply may turn out to be an edit, so it is only previewed until it ends.
+    const lines = this.streams ? this.prose.takeLines() : undefined;
+    this.refresh();
+    this.print(lines);
   }
 
-  private reply(text: string): void {
-    const shown = this.streamed.trim();
-    const rest = text.startsWith(shown) ? text.slice(shown.length) : `\n${text}`;
-    this.streamed = '';
-    this.lastReply = text;
-    if (shown || text) this.print(plain(rest));
+  private endProse(rest: string | undefined): void {
+    this.prose = new Prose(this.styler);
+    this.refresh();
+    this.print(rest);
+  }
+
+  private model({ name, dialect, contextTokens, remote }: EventOf<'model'>): void {
+    const line = `${name}${remote ? ' (remote)' : ''} · ${dialect} dialect · ${contextTokens}-token window`;
+    if (line !== this.lastModel) this.print(paint('dim', line));
+    this.lastModel = line;
+  }
+
+  private request({ purpose, promptTokens, outputTokens, totalMs }: EventOf<'request'>): void {
+    if (this.streams || this.options.session || purpose === 'guess') return;
+    this.print(paint('dim', `· Model read ${promptTokens} and wrote ${outputTokens} tokens · ${duration(totalMs)}`));
+  }
+
+  /** The whole list when it is new, and then only what was ticked. A plan has just been printed as the answer. */
+  private items(items: readonly ChecklistItem[]): void {
+    const known = this.checklist;
+    const changed = items.filter(({ text, done }, index) => known[index]?.text !== text || known[index]?.done !== done);
+    this.checklist = items;
+    if (!this.streams)
+      this.print(changed.map(({ text, done }) => `  [${done ? 'x' : ' '}] ${oneLine(text)}`).join('\n'));
   }
 
   private step(step: StepEvent): void {
-    if (step.state === 'running') {
-      this.status(`${step.verb} ${step.target}`);
-      return;
-    }
+    this.setStatus(step.state === 'running' ? `${step.verb} ${step.target}` : '');
+    if (step.state === 'running') return;
     this.print(stepText(step));
     if (step.diff && step.diff !== this.diffAsked) this.print(diffText(step.diff));
   }
 
   private result({ status, summary, ms }: Result): void {
+    this.status = '';
+    this.asking = false;
+    this.endProse(this.streams ? this.prose.abandon() : undefined);
     const rest = (summary.startsWith(this.lastReply) ? summary.slice(this.lastReply.length) : summary).trim();
-    if (status === 'answered' && !rest) this.clear();
-    else this.print(`${paint(STATUS_COLOURS[status], status)} ${paint('dim', `in ${duration(ms)}:`)} ${plain(rest)}`);
+    if (status === 'answered' && !rest) return;
+    this.print(`${paint(STATUS_COLOURS[status], status)} ${paint('dim', `in ${duration(ms)}:`)} ${plain(rest)}`);
   }
 }

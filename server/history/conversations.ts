@@ -37,14 +37,17 @@ export function conversationIds(root: string): string[] {
     .map(({ id }) => id);
 }
 
-function summarise(root: string, id: string): ConversationSummary[] {
-  let runs: RecordedRun[];
+function skim(root: string, id: string, types: readonly Event['type'][]): Event[] {
   try {
-    runs = runsOf(readLog(logFile(root, id), ['start', 'result']));
+    return readLog(logFile(root, id), types);
   } catch {
     // Deleted meanwhile, or written by a newer release. It must not hide the others.
     return [];
   }
+}
+
+function summarise(root: string, id: string): ConversationSummary[] {
+  const runs = runsOf(skim(root, id, ['start', 'result']));
   const last = runs.at(-1);
   if (!last) return [];
   const intent = Intent.options.findLast((kind) => runs.some(({ start }) => start.intent === kind)) ?? 'chat';
@@ -59,6 +62,15 @@ export function listConversations(
 ): { conversations: ConversationSummary[]; more: boolean } {
   const ids = conversationIds(root).slice(offset);
   return { conversations: ids.slice(0, limit).flatMap((id) => summarise(root, id)), more: ids.length > limit };
+}
+
+/** What the user sent in the latest conversations, oldest first. */
+export function earlierMessages(root: string): string[] {
+  return conversationIds(root)
+    .slice(0, PAGE)
+    .reverse()
+    .flatMap((id) => skim(root, id, ['start', 'steer']))
+    .flatMap((event) => (event.type === 'start' || event.type === 'steer' ? event.text : []));
 }
 
 function existingLog(root: string, id: string): string {

@@ -21,6 +21,8 @@ function section(event: Event): string[] {
       return [
         fenced([stepLine(event), event.diff, event.output].filter(Boolean).join('\n').trimEnd(), event.diff && 'diff'),
       ];
+    case 'undo':
+      return [event.redo ? 'Redone:' : 'Undone:', fenced(event.summary)];
     case 'result':
       return [`Status: **${event.status}**`, fenced(event.summary)];
     default:

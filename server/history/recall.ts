@@ -6,7 +6,7 @@ import { logFile, readLog } from './log.ts';
 /** What a follow-up needs. Steps and single messages, the bulk of a log, are not parsed. */
 const RECALLED: readonly Event['type'][] = [
   ...(['start', 'steer', 'reply', 'request', 'checklist', 'notice', 'result'] as const),
-  ...(['seen', 'change', 'consent', 'carried', 'transcript'] as const),
+  ...(['seen', 'change', 'consent', 'carried', 'transcript', 'undo'] as const),
 ];
 
 /** What a follow-up takes over from its conversation. */

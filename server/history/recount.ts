@@ -1,4 +1,4 @@
-import { oneLine, paragraphs } from '../../shared/text.ts';
+import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import type { RecordedRun } from './conversations.ts';
 
 /** In characters. */
@@ -31,6 +31,32 @@ function gotUnderWay({ events }: RecordedRun): boolean {
   return events.some(({ type }) => type === 'reply');
 }
 
+/** The files in which the run's changes stand undone. */
+function undoneIn({ events }: RecordedRun): string[] {
+  const paths = new Set<string>();
+  for (const event of events) {
+    if (event.type !== 'undo') continue;
+    for (const path of event.restored) paths[event.redo ? 'delete' : 'add'](path);
+  }
+  return [...paths];
+}
+
+/** What the user has undone or redone since `run` began, whichever turn had made the changes. */
+export function undoneSince(runs: readonly RecordedRun[], run: RecordedRun | undefined): string {
+  const undos = runs
+    .flatMap(({ events }) => events.filter((event) => event.type === 'undo'))
+    .filter(({ time }) => time >= (run?.start.time ?? ''))
+    .sort((a, b) => a.time.localeCompare(b.time));
+  const latest = new Map(undos.flatMap(({ restored, redo }) => restored.map((path) => [path, redo] as const)));
+  const paths = (redo: boolean): string => listed([...latest].flatMap(([path, was]) => (was === redo ? path : [])));
+  return [
+    paths(false) && `The user undid your changes to ${paths(false)}. Do not make them again unless asked.`,
+    paths(true) && `The user put back your changes to ${paths(true)} after undoing them.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
 function told(run: RecordedRun, { suggestible }: Options, room: number): string {
   const { start, events, result } = run;
   const status = result?.status ?? 'interrupted';
@@ -42,7 +68,8 @@ function told(run: RecordedRun, { suggestible }: Options, room: number): string 
   const cut = room <= 2 * SHORT ? oneLine : abridged;
   const words = cut(request, Math.max(room - ending.length, Math.floor(room / 2)));
   const asked = status === 'cancelled' && (suggestible || !gotUnderWay(run)) ? 'A request' : `"${words}"`;
-  return `- ${asked} (${status}): ${cut(ending, room - words.length)}`;
+  const undone = listed(undoneIn(run), 3);
+  return `- ${asked} (${status}${undone && `, then undone in ${undone}`}): ${cut(ending, room - words.length)}`;
 }
 
 /** Earlier turns as text: word for word while there is room, newest first, and then a line each. */

@@ -1,6 +1,7 @@
 import type { Result } from '../../shared/events.ts';
 import type { ParamsOf, ResultOf } from '../../shared/methods.ts';
 import type { Settings } from '../../shared/settings.ts';
+import type { RedoParams, UndoParams, UndoResult } from '../../shared/undo.ts';
 import { CACHED_MS } from '../agent/memory.ts';
 import { Steering } from '../agent/steering.ts';
 import { type Editor, NO_EDITOR } from '../base/editor.ts';
@@ -12,15 +13,19 @@ import { conversationEvents, deleteConversation, listConversations } from '../hi
 import { exportMarkdown } from '../history/export.ts';
 import { connect, listModels, shutDownModels } from '../models/connect.ts';
 import { type Loaded, loadSettings } from '../settings/load.ts';
+import { withoutSecrets } from '../settings/secrets.ts';
+import { readLibrary } from '../skills/library.ts';
 import { BUILT_IN } from '../tools/built-in.ts';
 import { findPaths } from '../workspace/discovery/find.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
-import { originalText, undo } from '../workspace/recovery/undo.ts';
+import { originalText } from '../workspace/recovery/undo.ts';
 import { attachmentsOf } from './attachments.ts';
 import type { Parts } from './bench.ts';
+import { Extensions } from './extensions.ts';
 import type { Client } from './logged-run.ts';
 import { type PullWatcher, pull } from './pull.ts';
 import { type Prompt, turn } from './turn.ts';
+import { redoRun, undoRun } from './undo.ts';
 import { warmUp } from './warm.ts';
 
 const WARM_EVERY_MS = 60_000;
@@ -58,7 +63,7 @@ export class Service {
   private warmed = { model: '', until: 0 };
 
   constructor({ roots, settings, editor = NO_EDITOR, ...parts }: ServiceOptions) {
-    this.parts = { connect, toolbox: BUILT_IN, launcher: PLAIN_LAUNCHER, ...parts };
+    this.parts = { connect, toolbox: BUILT_IN, launcher: PLAIN_LAUNCHER, extensions: new Extensions(), ...parts };
     this.roots = roots;
     this.overrides = settings;
     this.editor = editor;
@@ -76,7 +81,7 @@ export class Service {
   }
 
   settings(root?: string): Settings {
-    return this.load(root).settings;
+    return withoutSecrets(this.load(root).settings);
   }
 
   async prompt(given: Prompt, client: Client): Promise<Result> {
@@ -132,7 +137,7 @@ export class Service {
   }
 
   async models({ root }: ParamsOf<'handrail/models'>): Promise<ResultOf<'handrail/models'>> {
-    return listModels(this.settings(root), this.closing.signal);
+    return listModels(this.load(root).settings, this.closing.signal);
   }
 
   async pullModel({ root, model }: { root?: string; model?: string }, watcher: PullWatcher): Promise<{ name: string }> {
@@ -143,6 +148,11 @@ export class Service {
   async files({ root, query }: { root?: string; query: string }): Promise<{ paths: string[] }> {
     const paths = await findPaths(await listFiles(this.root(root), this.closing.signal), query.replace(/\/$/, '/**'));
     return { paths: paths.slice(0, MOST_COMPLETIONS) };
+  }
+
+  async skills({ root }: { root?: string }): Promise<{ skills: { name: string; description: string }[] }> {
+    const { skills } = await readLibrary(this.root(root), this.settings(root).trusted);
+    return { skills: skills.map(({ name, description }) => ({ name, description })) };
   }
 
   async conversations({
@@ -172,14 +182,20 @@ export class Service {
     return { text: await originalText(this.root(root), runId, path) };
   }
 
-  async undo(params: ParamsOf<'handrail/undo'>): Promise<ResultOf<'handrail/undo'>> {
+  async undo(params: UndoParams, onEvent?: Client['onEvent']): Promise<UndoResult> {
     if (this.busy && !params.dryRun) throw new UsageError('A run is in progress. Stop it before you undo.');
-    return undo(this.root(params.root), params, this.editor);
+    return undoRun(this.root(params.root), params, this.editor, onEvent);
+  }
+
+  async redo(params: RedoParams, onEvent?: Client['onEvent']): Promise<UndoResult> {
+    if (this.busy && !params.dryRun) throw new UsageError('A run is in progress. Stop it before you redo.');
+    return redoRun(this.root(params.root), params, this.editor, onEvent);
   }
 
   async dispose(): Promise<void> {
     this.closing.abort();
     await this.queue;
+    await this.parts.extensions?.dispose();
     await shutDownModels();
   }
 

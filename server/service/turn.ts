@@ -20,8 +20,9 @@ import { readBrief } from '../intent/brief.ts';
 import { classify } from '../intent/classify.ts';
 import { continuesWork } from '../intent/follow-up.ts';
 import type { Model } from '../models/model.ts';
-import { Attempts } from '../repair/attempts.ts';
+import { repair } from '../repair/repair.ts';
 import type { Loaded } from '../settings/load.ts';
+import { calledSkill } from '../skills/choose.ts';
 import { type Parts, workWith } from './bench.ts';
 import { type Client, LoggedRun } from './logged-run.ts';
 
@@ -92,13 +93,15 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   const started = Date.now();
   const conversationId = params.conversationId ?? newId();
   const mode = params.mode ?? settings.mode;
-  const { intent, reason } = intentOf(params);
+  const called = await calledSkill(params.text, root, settings.trusted);
+  const text = called?.request ?? params.text;
+  const { intent, reason } = intentOf({ ...params, text });
   const all = earlierRuns(root, conversationId);
-  const earlier = recall(all, params.text, continuesWork);
+  const earlier = recall(all, text, continuesWork);
   const { runs } = earlier;
   const memory = new Memory(earlier, all, params.input);
   for (const event of all.flatMap(({ events }) => events)) if (event.type === 'notice') options.noticed.add(event.text);
-  const request = earlier.resumed ? `${params.text}\n${earlier.resumed}` : params.text;
+  const request = earlier.resumed ? `${text}\n${earlier.resumed}` : text;
   const brief = readBrief(request, earlier.resumed);
   const followsChanges = runs.some(({ result }) => result?.changedFiles.length);
   // A question about a plan must not become the plan.
@@ -116,7 +119,7 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
     root,
     recoveryDir: recoveryFolder(root, run.id),
   });
-  for (const text of options.warnings) run.emit({ type: 'notice', level: 'warning', text }, ONCE);
+  for (const warning of options.warnings) run.emit({ type: 'notice', level: 'warning', text: warning }, ONCE);
   if (route === 'task')
     for (const event of carriedFrom(runs, params.text, earlier.resumed !== undefined)) run.emit(event);
   if (intent === 'task' && route === 'task') steering.open(run);
@@ -125,10 +128,10 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
     run.signal.throwIfAborted();
     const model = await chooseModel(run, options);
     const given = { attachments: params.attachments ?? [], earlier: memory };
-    const strategy = route === 'task' ? agent(given, steering, (...parts) => new Attempts(...parts)) : answer(given);
+    const strategy = route === 'task' ? agent(given, steering, repair) : answer(given);
     exit = await (intent === 'chat'
       ? chat({ run, model, toolbox: options.toolbox })
-      : workWith(strategy, run, model, options));
+      : workWith(strategy, run, model, options, { mode, called }));
   } catch (error) {
     exit = exitFor(error);
   }
