@@ -42,6 +42,8 @@ const WORDINGS = new Map<string, Wording>([
   ['check', (args) => ['Checking with', args.command]],
   ['review', (args) => ['Reviewing', args.paths]],
   ['line_repair', (args) => ['Trying one-line changes in', args.path]],
+  ['trial', (args) => ['Trying a fix to', args.name]],
+  ['small_changes', (args) => ['Trying small changes in', args.path]],
   ['restart', (args) => ['Starting over on', args.paths]],
 ]);
 

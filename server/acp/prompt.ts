@@ -47,7 +47,9 @@ export function promptOf(
     if ('text' in resource && !(attachment && readsBuffers)) inputs.push(`${name}:\n${resource.text}`);
     return name;
   });
-  const text = pieces.reduce((all, piece) => all + (/\S$/.test(all) && /^\S/.test(piece) ? ' ' : '') + piece, '').trim();
+  const text = pieces
+    .reduce((all, piece) => all + (/\S$/.test(all) && /^\S/.test(piece) ? ' ' : '') + piece, '')
+    .trim();
   if (!text) throw new UsageError('The prompt is empty.');
   return { text, attachments, input: paragraphs(...inputs) || undefined };
 }

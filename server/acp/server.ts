@@ -79,7 +79,12 @@ export async function serve(stream: Stream, overrides: object, signal: AbortSign
       told(async ({ params }) => {
         const [cwd, offset] = [params.cwd ?? process.cwd(), Number(params.cursor) || 0];
         const { conversations, more } = await new Service({ roots: [cwd] }).conversations({ offset, limit: 30 });
-        const listed = conversations.map(({ id, title, updated }) => ({ sessionId: id, cwd, title, updatedAt: updated }));
+        const listed = conversations.map(({ id, title, updated }) => ({
+          sessionId: id,
+          cwd,
+          title,
+          updatedAt: updated,
+        }));
         return { sessions: listed, ...(more && { nextCursor: String(offset + 30) }) };
       }),
     )

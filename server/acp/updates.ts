@@ -45,7 +45,8 @@ export class Updates {
       case 'reply':
         if (event.thinking && !this.thought) this.think(event.thinking);
         // The protocol cannot take text back, so a reply only completes what was streamed of it.
-        if (event.text.startsWith(this.streamed)) this.say(plain(event.text.slice(this.streamed.length)), !this.streamed);
+        if (event.text.startsWith(this.streamed))
+          this.say(plain(event.text.slice(this.streamed.length)), !this.streamed);
         [this.reply, this.streamed, this.thought] = [event.text, '', false];
         break;
       case 'notice':
@@ -69,7 +70,8 @@ export class Updates {
 
   /** Ends what a killed run left under way. */
   abandon(): void {
-    for (const toolCallId of this.running) this.send({ sessionUpdate: 'tool_call_update', toolCallId, status: 'failed' });
+    for (const toolCallId of this.running)
+      this.send({ sessionUpdate: 'tool_call_update', toolCallId, status: 'failed' });
     this.say('This run has no result: it was killed, or is still running elsewhere.');
   }
 
