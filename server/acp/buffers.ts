@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentContext, FileSystemCapabilities } from '@agentclientprotocol/sdk';
+import type { AgentContext, FileSystemCapabilities, ReadTextFileResponse } from '@agentclientprotocol/sdk';
 import type { Buffer, Editor } from '../base/editor.ts';
 import { hash } from '../base/hash.ts';
 import { settles } from '../commands/job.ts';
@@ -66,9 +66,11 @@ export class ClientBuffers implements Editor {
     const onDisk = this.can.readTextFile ? stampOnDisk(file) : undefined;
     if (onDisk === undefined) return;
     let text: string | undefined;
-    const asked = this.client.request('fs/read_text_file', this.about(file)).then(({ content }) => {
-      text = content;
-    });
+    const asked = this.client
+      .request<ReadTextFileResponse>('fs/read_text_file', this.about(file))
+      .then(({ content }) => {
+        text = content;
+      });
     // A client answers with an error for a file that it does not have.
     await settles(asked, ANSWER_MS);
     const stored = (this.stored.get(file) ?? new Set<string>()).add(onDisk);

@@ -16,7 +16,7 @@ export interface Parts {
   connect: typeof connect;
   toolbox: Toolbox;
   launcher: Launcher;
-  extensions?: Extensions;
+  extensions: Extensions;
 }
 
 /** Sets up a workbench for `strategy`, and ends all that it started. */
@@ -25,7 +25,7 @@ export async function workWith(
   run: Run,
   model: Model,
   parts: Parts,
-  chosen: Chosen = { mode: run.settings.mode },
+  chosen: Chosen,
 ): Promise<Exit> {
   const files = new Files(run);
   const commands = new Commands(run, files, parts.launcher);
@@ -33,7 +33,7 @@ export async function workWith(
   try {
     await commands.ready();
     const own = parts.toolbox.with(gitTools(run));
-    const toolbox = (await parts.extensions?.equip(run, own, chosen)) ?? own;
+    const toolbox = await parts.extensions.equip(run, own, chosen);
     return await strategy({ run, model, files, commands, checker, toolbox, connect: parts.connect });
   } finally {
     await commands.dispose();

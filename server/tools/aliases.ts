@@ -38,6 +38,7 @@ const ALIASES: readonly Alias[] = [
   },
   { names: ['bash', 'shell', 'execute_command'], parameters: ['command'], tool: 'run_command' },
   { names: ['create_file', 'write'], parameters: ['path', 'content'], tool: 'write_file' },
+  { names: ['rename_file', 'move', 'rename', 'mv'], parameters: ['path', 'to'], tool: 'move_file' },
   { names: ['edit', 'str_replace'], parameters: ['path', 'old', 'new'], tool: 'edit_file' },
 ];
 

@@ -3,6 +3,7 @@ import { deleteFile } from './delete-file.ts';
 import { editFile } from './edit-file.ts';
 import { explore } from './explore.ts';
 import { fetchDocs } from './fetch-docs.ts';
+import { moveFile } from './move-file.ts';
 import { managedProcess } from './process.ts';
 import { runCommand } from './run-command.ts';
 import { type Toolbox, toolboxOf } from './toolbox.ts';
@@ -18,4 +19,5 @@ export const BUILT_IN: Toolbox = toolboxOf([
   managedProcess,
   fetchDocs,
   checklist,
+  moveFile,
 ]);
