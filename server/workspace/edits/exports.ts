@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Node } from 'web-tree-sitter';
 import type { Run } from '../../base/run.ts';
 import { type Grammar, grammarFor, withTree } from '../../code/grammars.ts';
+import { importsOf } from '../../code/imports.ts';
 import { wordsOf } from '../../code/merge-imports.ts';
 import { outline } from '../../code/outline.ts';
 import { searchText } from '../discovery/search.ts';
@@ -63,40 +64,11 @@ function moduleOf(path: string): string {
   return path.replace(/\.(?:[cm]?[jt]sx?|pyi?)$/, '').replace(/(?:^|\/)(?:index|__init__)?\/?$/, '') || '.';
 }
 
-/** The names that a script takes from `module`. */
-function scriptImports(module: string, importer: string, text: string): string[] {
-  return [...text.matchAll(/\b(?:from|require\(|import\()\s*['"]([^'"\n]{1,300})['"]\)?(?:\.([\w$]+))?/g)].flatMap(
-    (match) => {
-      const [, specifier = '', property = ''] = match;
-      const matches = specifier.startsWith('.')
-        ? moduleOf(posix.join(posix.dirname(importer), specifier)) === module
-        : /^[@~#]\//.test(specifier) && `/${module}`.endsWith(moduleOf(specifier.slice(1)));
-      if (!matches) return [];
-      const lead = text.slice(Math.max(0, match.index - 2000), match.index);
-      const clause = lead.split(/\b(?:import|export|const|let|var)\b(?: type\b)?/).at(-1) ?? '';
-      const whole = /^\s*([\w$]+)/.exec(clause)?.[1];
-      const members = membersOf(whole ?? /\* as ([\w$]+)/.exec(clause)?.[1], text);
-      return [...wordsOf(/\{[^{}]*\}/.exec(clause)?.[0] ?? ''), ...members, property, whole ? 'default' : ''];
-    },
-  );
-}
-
-function membersOf(object: string | undefined, text: string): string[] {
-  const uses = [...text.matchAll(/(?<![\w$])([\w$]+)\.(?=([\w$]+))/g)];
-  return uses.flatMap(([, owner, member]) => (owner === object && member ? member : []));
-}
-
-function pythonImports(module: string, _importer: string, text: string): string[] {
-  const name = posix.basename(module);
-  const statements = text.matchAll(/^[ \t]*(?:from ([\w.]+) )?import (\([^)]{0,5000}\)|.*)/gm);
-  return [...statements].flatMap(([, from = '', list = '']) => {
-    if (`/${module}`.endsWith(`/${from.replace(/^\.+/, '').replaceAll('.', '/')}`)) {
-      return [...wordsOf(list.startsWith('*') ? text : list)];
-    }
-    const entries = list.split(/[(),#]/).map((entry) => entry.trim().split(' as '));
-    const entry = entries.find(([imported]) => imported?.split('.').at(-1) === name);
-    return entry ? membersOf(entry[1] ?? name, text) : [];
-  });
+/** Whether `specifier`, as `importer` wrote it, names `module`. */
+function refersTo(module: string, importer: string, specifier: string): boolean {
+  if (/\.pyi?$/.test(importer)) return `/${module}`.endsWith(`/${specifier.replace(/^\.+/, '').replaceAll('.', '/')}`);
+  if (specifier.startsWith('.')) return moduleOf(posix.join(posix.dirname(importer), specifier)) === module;
+  return /^[@~#]\//.test(specifier) && `/${module}`.endsWith(moduleOf(specifier.slice(1)));
 }
 
 /** An export that the change takes away although another file imports it. */
@@ -115,7 +87,8 @@ export async function droppedExport(
     for (const importer of new Set(matches.map((match) => match.path))) {
       if (importer === path || !(isPython ? /\.pyi?$/ : /\.(?:[cm]?[jt]sx?|vue|svelte)$/).test(importer)) continue;
       const text = (await read(importer).catch(() => undefined))?.text ?? '';
-      if ((isPython ? pythonImports : scriptImports)(module, importer, text).includes(name)) return { name, importer };
+      const imports = (await importsOf(importer, text)).filter((one) => refersTo(module, importer, one.specifier));
+      if (imports.some(({ names }) => names.includes(name))) return { name, importer };
     }
   }
   return undefined;
