@@ -1,13 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { decode } from '../base/encoding.ts';
 
 const MAX_BYTES = 512 * 1024;
 
-/** A small regular file's text as it is on disk, which is what a check reads. */
+/** A small regular file's text on disk, which is what a check reads. */
 export function readSmall(root: string, path: string): string | undefined {
   try {
     const stats = statSync(join(root, path));
-    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(join(root, path), 'utf8') : undefined;
+    return stats.isFile() && stats.size <= MAX_BYTES ? decode(readFileSync(join(root, path)))?.raw : undefined;
   } catch {
     return undefined;
   }

@@ -31,7 +31,8 @@ export class Modules {
     const imports = await importsOf(importer, text);
     const submodules = imports.filter((one) => one.perhaps && this.resolve(importer, one).length > 0);
     const onlyLeads = ({ specifier, names }: Import): boolean =>
-      names.length > 0 && names.every((name) => submodules.some((one) => one.specifier === `${specifier.replace(/\.$/, '')}.${name}`));
+      names.length > 0 &&
+      names.every((name) => submodules.some((one) => one.specifier === `${specifier.replace(/\.$/, '')}.${name}`));
     return [...new Set(imports.filter((one) => !onlyLeads(one)).flatMap((one) => this.resolve(importer, one)))];
   }
 
@@ -55,4 +56,3 @@ export class Modules {
 export function subjectOf(test: string): string {
   return stemOf(test).replace(/^test_|_(?:test|spec)$|(?:Tests?|Spec)$/, '');
 }
-

@@ -51,8 +51,7 @@ export class Folder {
   }
 
   read(name: string): string | undefined {
-    if (!this.texts.has(name))
-      this.texts.set(name, readSmall(join(this.root, this.path), name)?.replace(/^\ufeff/, ''));
+    if (!this.texts.has(name)) this.texts.set(name, readSmall(join(this.root, this.path), name));
     return this.texts.get(name);
   }
 
