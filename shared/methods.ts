@@ -3,7 +3,7 @@ import { Approval, ApprovalAnswer } from './approval.ts';
 import { root } from './envelope.ts';
 import { Event, Intent, Result, Status } from './events.ts';
 import { Mode, Settings } from './settings.ts';
-import { UndoParams, UndoResult } from './undo.ts';
+import { RedoParams, UndoParams, UndoResult } from './undo.ts';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -121,6 +121,11 @@ export const Requests = {
     params: z.object({ root, query: z.string() }),
     result: z.object({ paths: z.array(z.string()) }),
   },
+  'handrail/skills': {
+    about: 'Lists the skills. A prompt that starts with `/name` calls one.',
+    params: z.object({ root }),
+    result: z.object({ skills: z.array(z.object({ name: z.string(), description: z.string() })) }),
+  },
   'handrail/conversations': {
     about: 'Lists a page of conversations, newest first.',
     params: z.object({
@@ -156,6 +161,11 @@ export const Requests = {
   'handrail/undo': {
     about: 'Undoes a run, or one file of it. Later work is never overwritten.',
     params: UndoParams,
+    result: UndoResult,
+  },
+  'handrail/redo': {
+    about: 'Brings back what an undo took away. Later work is never overwritten.',
+    params: RedoParams,
     result: UndoResult,
   },
 } as const;

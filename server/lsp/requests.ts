@@ -31,12 +31,14 @@ export function handlers(service: Service, turns: Turns): Handlers {
     'handrail/models': (params) => service.models(params),
     'handrail/pullModel': (params, token) => turns.pull(params, stoppedBy(token)),
     'handrail/files': (params) => service.files(params),
+    'handrail/skills': (params) => service.skills(params),
     'handrail/conversations': (params) => service.conversations(params),
     'handrail/conversation': (params) => service.conversation(params),
     'handrail/exportConversation': (params) => service.exportConversation(params),
     'handrail/deleteConversation': (params) => service.deleteConversation(params),
     'handrail/original': (params) => service.original(params),
-    'handrail/undo': (params) => service.undo(params),
+    'handrail/undo': (params) => service.undo(params, (event) => turns.announce(event)),
+    'handrail/redo': (params) => service.redo(params, (event) => turns.announce(event)),
   };
 }
 

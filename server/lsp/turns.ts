@@ -48,6 +48,11 @@ export class Turns {
     });
   }
 
+  /** Sends an event that belongs to no running turn. */
+  announce(event: Event): void {
+    void this.client.notify(EVENT_METHOD, event);
+  }
+
   /** Stops the turns or, when there is none, the downloads. False when nothing was running. */
   cancelAll(): boolean {
     if (this.service.cancel()) return true;

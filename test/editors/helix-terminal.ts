@@ -55,7 +55,9 @@ export function helix(project, file) {
       const rows = screen()
         .split('\n')
         .filter((row) =>
-          /Handrail: (show|approve|always|deny|stop|dismiss|undo)|Ask Handrail|Fix with Handrail/.test(row),
+          /Handrail: (show|approve|always|deny|stop|dismiss|open|undo|redo|allow)|Ask Handrail|Fix with Handrail/.test(
+            row,
+          ),
         );
       keys(...Array(rows.findIndex((row) => title.test(row))).fill('Down'), 'Enter');
     },

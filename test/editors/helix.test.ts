@@ -89,9 +89,15 @@ test("beside another server, with config.toml: Fix with Handrail, auto-save, tha
   await hx.normalMode();
   await hx.gone(/from the linter/);
   hx.keys('F2');
-  hx.type('What does this line do?');
-  hx.keys('Enter');
+  await hx.sees(/save and close with :wbc/);
+  hx.type('iWhy is "this" line 50% slower on C:\\?');
+  await hx.normalMode();
+  hx.command('wbc');
   await hx.sees(/6 +return a \* b;\n.*\n?.*Handrail · answered[\s\S]*It multiplies\./);
+  expect(server.prompt(-1)).toContain('Why is "this" line 50% slower on C:\\?');
+
+  await hx.pick(/Handrail: open the conversation/);
+  await hx.sees(/It multiplies\.[\s\S]*conversation-1\.md/);
 });
 
 test('the servers that setup assumes without Helix are the ones Helix has', async () => {

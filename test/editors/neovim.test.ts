@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, deadHost, ollama } from '../support/scripted-ollama.ts';
+import { emptyOllama, held, LIMITS, SKILL, slowLinter } from './fixtures.ts';
 import { choosing, documented, neovim, repositoryFile, textOf } from './neovim-driver.ts';
 
 const FIXED = CALC['calc.js'].replace('a - b', 'a + b');
@@ -17,7 +18,7 @@ const LINT = `vim.diagnostic.set(vim.api.nvim_create_namespace('lint'), 0, {
   { lnum = 1, col = 2, message = 'suspicious minus' }, { lnum = 5, col = 2, message = 'elsewhere' } })`;
 
 async function workspace(script, settings = {}) {
-  const calc = project({ ...CALC, NOTES: 'saved\n' });
+  const calc = project({ ...CALC, ...SKILL, NOTES: 'saved\n', 'limits.js': LIMITS.before });
   const server = await ollama(script, { models: MODELS });
   calc.userSettings({ host: server.url, model: server.model, review: 'off', ...settings });
   return { calc, server };
@@ -58,6 +59,11 @@ describe('the plugin', () => {
     await nvim.type('q:Handrail undo<CR>');
     await nvim.until(CODE).toBe(CALC['calc.js']);
     expect(calc.read('calc.js')).toBe(CALC['calc.js']);
+    await nvim.command('Handrail redo');
+    await nvim.until(CODE).toBe(FIXED);
+    await nvim.command('Handrail undo');
+    await nvim.until(CODE).toBe(CALC['calc.js']);
+    await nvim.until(`select(2, (${TRACE}):gsub('Restored', ''))`).toBe(2);
 
     reply = HANG;
     await nvim.command('Handrail stop the subtraction in calc.js');
@@ -172,6 +178,129 @@ describe('the plugin', () => {
     await nvim.until(TRACE).toContain('NOTES changed on disk');
     await nvim.until(TRACE).toContain('package.json was deleted');
     expect(await nvim.lua(`{ ${textOf('NOTES')}, ${textOf('new.txt')} }`)).toEqual(['mine\nsaved\n', 'fresh\n']);
+  });
+
+  test('one hunk is rejected, the model is told, and a prefix is allowed for good', async () => {
+    const count = (word) => call('run_command', { command: `npm run build ${word}` });
+    const script = [LIMITS.read, LIMITS.edit, count('one'), count('two')];
+    const { calc, server, nvim } = await start(script, { disable: ['baseline-check', 'auto-check'] });
+    await nvim.command('Handrail Raise the limits');
+    await nvim.until(TRACE).toMatch(/Hunk 1 of 2 accepted.*Hunk 2 of 2 accepted.*:Handrail always {2}\S/s);
+    await nvim.type('<C-w>lgg/low = 10<CR>x');
+    await nvim.until(TRACE).toMatch(/Hunk 1 of 2 rejected.*Hunk 2 of 2 accepted/s);
+    await nvim.type('gAga');
+    await nvim.until(TRACE).toMatch(/\$ npm run build one.*:Handrail always prefix {2}\S/s);
+    expect(calc.read('limits.js')).toBe(LIMITS.second);
+    expect(server.told(2)).toMatch(/reject.*low/is);
+    await nvim.command('Handrail always prefix');
+    await nvim.until(TRACE).toMatch(/[✓✗] Running npm run build two/);
+  });
+
+  test('the trace follows a long answer, whose code is highlighted, unless the user reads above', async () => {
+    const prose = (name) => Array.from({ length: 60 }, (_, i) => `${name} ${i} ${'word '.repeat(i % 20)}`).join('\n');
+    const second = held();
+    const code = "```js\nconst a = 'b';\n```\nconst outside\n```nosyntax\nx\n```";
+    const { nvim } = await start([`${prose('First')}\n${code}`, () => second.promise, 'Third.']);
+    const panel = (expression) => `vim.api.nvim_win_call(vim.fn.bufwinid('handrail://trace'), function()
+      return ${expression} end)`;
+    // Where the last row is on the screen, counted from the window's bottom; far off if it is out of sight.
+    const gap = panel(
+      "vim.fn.win_screenpos(0)[1] + vim.fn.winheight(0) - vim.fn.screenpos(0, vim.fn.line('$'), 1).row",
+    );
+    const group = (text) =>
+      panel(`vim.fn.synIDattr(vim.fn.synIDtrans(vim.fn.synID(vim.fn.search('${text}', 'nw'), 1, 1)), 'name')`);
+    await nvim.command('Handrail What does calc.js do?');
+    await nvim.until(TRACE).toMatch(/\nanswered/);
+    expect(await nvim.lua(gap)).toBeLessThan(4);
+    expect([await nvim.lua(group('^const a')), await nvim.lua(group('^const outside'))]).toEqual(['Statement', '']);
+
+    await nvim.type('<C-w>l:Handrail What else does it do?<CR>gg');
+    await nvim.until("vim.fn.line('.')").toBe(1);
+    second.release(prose('Second'));
+    await nvim.until(TRACE).toMatch(/Second 59.*\nanswered/s);
+    expect(await nvim.lua("vim.fn.line('w0')")).toBe(1);
+    await nvim.command('Handrail What is left?');
+    await nvim.until(TRACE).toMatch(/Third\.\s+answered/);
+    expect(await nvim.lua(gap)).toBeLessThan(4);
+  });
+
+  test('@ completes a file and / a skill, on the command line and in the prompt box', async () => {
+    const { server, nvim } = await start(['Tagged.'], { files: [], disable: ['baseline-check'] });
+    const completions = (line) => nvim.lua(`vim.fn.getcompletion('Handrail ${line}', 'cmdline')`);
+    const menu = "vim.tbl_map(function(item) return item.word end, vim.fn.complete_info({ 'items' }).items)";
+    expect([await completions('see @calc.t'), await completions('/rel')]).toEqual([['@calc.test.js'], ['/release']]);
+    await nvim.type(':Handrail<CR>/re');
+    await nvim.until(menu).toEqual(['/release']);
+    await nvim.type('<Tab><CR>see @limi');
+    await nvim.until(menu).toEqual(['@limits.js']);
+    await nvim.type('<Tab><CR><CR>');
+    await nvim.until(TRACE).toMatch(/^> \/release see @limits\.js\n.*Tagged/s);
+    expect(server.prompt(0)).toContain('exports.unit11');
+    expect(server.prompt(0)).toContain('with a zebra');
+  });
+
+  test('with no model, one is downloaded with progress, and the download can be stopped', async () => {
+    const server = await ollama(['Hello.'], { models: MODELS });
+    const front = await emptyOllama(server);
+    const calc = project(CALC);
+    calc.userSettings({ host: front.url });
+    const nvim = neovim(calc, documented('With no plugin manager'));
+    await nvim.command('Handrail model');
+    await nvim.until("vim.fn.mode() .. ' ' .. vim.fn.getcmdline()").toMatch(/^c \S+:\S+$/);
+    await nvim.type('<C-u>scripted:4b<CR>');
+    await nvim.until(TRACE).toMatch(/Downloading scripted:4b.*█{8}░{12}/s);
+    await nvim.command('Handrail stop');
+    await nvim.until(TRACE).toContain('The download was stopped');
+    await expect.poll(() => front.pulls).toEqual([{ name: 'scripted:4b', stopped: true }]);
+
+    front.finish();
+    await nvim.command('Handrail pull-model other:8b');
+    await nvim.until(TRACE).toContain('other:8b is ready');
+    await nvim.command('Handrail hi');
+    await nvim.until(TRACE).toContain('Hello.');
+    expect(server.requests[0].model).toBe('other:8b');
+  });
+
+  test.each(['pushes', 'is asked for'])(
+    'a new error in a closed file reaches the model, when a server %s it',
+    async (way) => {
+      const edit = (old, text) => call('edit_file', { path: 'a.js', old, new: text });
+      const server = await ollama([edit('first = 1', 'first = oops2'), edit('oops2', '2')]);
+      const p = project({
+        'a.js': 'let first = 1;\nlet old = oops1;\n',
+        '../linter.cjs': slowLinter(way !== 'pushes'),
+      });
+      p.userSettings({ host: server.url, model: server.model, review: 'off', edits: 'auto' });
+      const linter = `vim.lsp.config('linter', { cmd = { 'node', '${p.path('../linter.cjs')}' }, filetypes = { 'javascript' } })
+      vim.lsp.enable('linter')`;
+      const nvim = neovim(p, `${documented('With no plugin manager')}${linter}`);
+      await nvim.command('Handrail Set first to 2 in a.js');
+      await nvim.until(STATUS).toBe('Handrail: unverified');
+      expect(server.told(1)).toContain('unknown name in: let first');
+      expect(server.told(1)).not.toContain('unknown name in: let old');
+      expect(server.told(2)).not.toContain('unknown name');
+      await nvim.until("vim.fn.bufloaded('a.js')").toBe(0);
+    },
+  );
+
+  test('a message sent during a run keeps its selection, or waits for its own project', async () => {
+    const first = held();
+    const { calc, server, nvim } = await start([() => first.promise, HANG], { disable: ['baseline-check'] });
+    calc.write('../other/.handrail.json', '{}');
+    calc.write('../other/b.js', 'const elsewhere = 1;\n');
+    await nvim.command(`Handrail ${REQUEST}`);
+    await expect.poll(() => server.requests.length, { timeout: 60_000 }).toBe(1);
+    await nvim.command('edit limits.js | 5,6Handrail mind these');
+    await nvim.until(TRACE).toContain('> mind these');
+    first.release(call('explore', { read: ['NOTES'] }));
+    await nvim.until(TRACE).toContain('Let me see.');
+    expect(server.prompt(1)).toContain('exports.unit3');
+
+    await nvim.command('edit ../other/b.js | Handrail What does this do?');
+    await nvim.until(TRACE).toContain('so it is sent when the run here ends');
+    await nvim.lua("require('handrail.server').request('handrail/cancel', {})");
+    await nvim.until(TRACE).toMatch(/ended: cancelled.*> What does this do\?.*answered/s);
+    expect(server.prompt(2)).toContain('const elsewhere');
   });
 
   test('the lazy.nvim spec gives the command, the help and a healthy report', async () => {

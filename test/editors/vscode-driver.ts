@@ -74,7 +74,11 @@ export async function vscode(project, settings) {
   const args = ['--disable-gpu', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
   const browser = await chromium.launch({ executablePath, args });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, reducedMotion: 'reduce' });
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 860 },
+    reducedMotion: 'reduce',
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
   page.setDefaultTimeout(PATIENCE.timeout);
   await page.goto(`${url}?folder=${encodeURIComponent(project.root)}`);
 
@@ -104,6 +108,14 @@ export async function vscode(project, settings) {
     async say(text, key = 'Enter') {
       await input.fill(text);
       await input.press(key);
+    },
+    /** Drags the sidebar's edge, by default to where it is narrowest. */
+    async narrow(pixels = 170) {
+      const { x, y, width } = await page.locator('.part.sidebar').boundingBox();
+      await page.mouse.move(x + width, y + 200);
+      await page.mouse.down();
+      await page.mouse.move(x + pixels, y + 200, { steps: 4 });
+      await page.mouse.up();
     },
     /** The extension's output channel. */
     log: () =>

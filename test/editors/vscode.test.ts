@@ -1,8 +1,10 @@
+import { copyFileSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
+import { emptyOllama, LIMITS, SKILL } from './fixtures.ts';
 import { PATIENCE, vscode } from './vscode-driver.ts';
 
 const FIXED = CALC['calc.js'].replace('a - b', 'a + b');
@@ -15,6 +17,26 @@ const traceIsOpen = (code) => code.run.locator('.trace').evaluate((details) => d
 async function allow(code, title) {
   await sees(code.sidebar.locator('.approval'), title);
   await code.button('Allow').click();
+}
+
+async function getsAModel({ code, front }) {
+  const models = code.sidebar.getByLabel('Model', { exact: true });
+  await sees(code.sidebar, 'No model is installed');
+  await code.button(/^Download \S+:/).click();
+  await eventually(() => code.sidebar.getByRole('progressbar').getAttribute('value')).toBe('40');
+  await code.button('Stop download').click();
+  await eventually(() => front.pulls[0].stopped).toBe(true);
+  await code.button('Choose another…').click();
+  await code.page.locator('.quick-input-box input').fill('scripted:4b');
+  await code.page.keyboard.press('Enter');
+  await sees(code.sidebar.locator('.card'), 'Downloading scripted:4b');
+  front.finish();
+  await eventually(() => models.inputValue()).toBe('scripted:4b');
+  await code.sidebar.locator('.card').waitFor({ state: 'detached' });
+
+  front.installed.add('other:8b');
+  await models.hover();
+  await eventually(() => models.textContent()).toContain('other:8b');
 }
 
 async function fixesWithApprovals({ code, calc, model, play }) {
@@ -57,6 +79,11 @@ async function showsChangesAndUndoes({ code, calc }) {
   await code.button('Undo run').click();
   await code.run.locator('.files .restored').waitFor();
   expect(calc.read('calc.js')).toBe(CALC['calc.js']);
+  await code.button('Redo run').click();
+  await eventually(() => calc.read('calc.js')).toBe(FIXED);
+  await code.button('Undo').click();
+  await code.run.locator('.files .restored').waitFor();
+  expect(calc.read('calc.js')).toBe(CALC['calc.js']);
 }
 
 async function keepsUnsavedTyping({ code, calc, play }) {
@@ -88,6 +115,9 @@ async function steersQueuesAndStops({ code, model, play }) {
   release(call('explore', { read: ['package.json'], why: 'find the test' }));
   await code.run.locator('.markdown strong').waitFor();
   expect(model.prompt(-1)).toContain('Look at its test too');
+  await code.command('Handrail: Conversations');
+  const running = code.sidebar.locator('.conversations li', { hasText: 'Running' });
+  await eventually(() => running.locator('.quiet').allTextContents()).toEqual(['Export']);
   await code.say('And add?', 'Alt+Enter');
   await sees(code.sidebar.locator('.waiting'), 'And add?');
   await code.button('Stop').click();
@@ -102,14 +132,18 @@ async function consultsAndShowsModelTextSafely({ code, model, play }) {
   await sees(code.sidebar, 'Next message goes to other:8b');
   play({
     thinking: 'pondering',
-    text: `Hi <img src="${model.url}/a.png"> ![b](${model.url}/b.png) <button>x</button>`,
+    text: `Hi <img src="${model.url}/a.png"> ![b](${model.url}/b.png) <button>x</button>\n\n\`\`\`js\nconst a = '<img>';\n\`\`\``,
   });
   await code.say('hello');
   await ends(code, 'answered');
   expect(model.requests.at(-1).model).toBe('other:8b');
   await sees(code.run.locator('.badge'), 'Chat');
   await sees(code.run.locator('.markdown'), '<button>x</button>');
-  expect(await code.run.locator('img, .markdown button, .thinking[open]').count()).toBe(0);
+  expect(await code.run.locator('img, .markdown button:not(.copy), .thinking[open]').count()).toBe(0);
+  const colour = (selector) => code.run.locator(selector).evaluate((element) => getComputedStyle(element).color);
+  expect(await colour('.hljs-keyword')).not.toBe(await colour('pre code'));
+  await code.button('Copy').click();
+  await eventually(() => code.page.evaluate(() => navigator.clipboard.readText())).toBe("const a = '<img>';");
   expect(await code.run.locator('.thinking').textContent()).toContain('pondering');
 }
 
@@ -121,9 +155,57 @@ async function runsAPlanAndDenies({ code, calc, model, play }) {
   await sees(code.sidebar.locator('.approval'), 'mkdir out');
   expect(model.prompt(-1)).toContain('Carry out the plan.');
   expect(model.requests.at(-1).model).toBe(model.model);
-  await code.button('Deny').click();
+  await sees(code.sidebar.locator('.lasting'), /this command/);
+  await code.sidebar.getByLabel('Note to the model').fill('call it notes');
+  await code.page.keyboard.press('Control+Shift+Backspace');
   await ends(code, 'blocked');
+  expect(model.told(-1)).toContain('call it notes');
   expect(calc.exists('out')).toBe(false);
+}
+
+async function rejectsAHunk({ code, calc, model, play }) {
+  await code.command('Handrail: New Conversation');
+  play(call('explore', { search: ['unit11'], read: ['limits.js'] }), LIMITS.edit);
+  await code.say('Raise the limits');
+  await code.sidebar.getByLabel(/^Change 1 of 2/).uncheck();
+  expect(model.told(-1)).not.toMatch(/ripgrep/i);
+  await sees(code.run.locator('.step.ok', { hasText: 'unit11' }), /match|found/);
+  await code.button('Allow 1 of 2').click();
+  await eventually(() => calc.read('limits.js')).toBe(LIMITS.second);
+  await allow(code, 'npm test');
+  await ends(code, 'done');
+  expect(model.prompt(-1)).toMatch(/reject.*low/is);
+}
+
+async function callsASkillAndSendsAgain({ code, model, play }) {
+  await code.command('Handrail: New Conversation');
+  play(...Array(5).fill({ status: 401, error: 'who are you' }));
+  await code.input.pressSequentially('/rel');
+  await code.sidebar.getByRole('option', { name: /Cut a release/ }).click();
+  await code.input.pressSequentially('what would it take?');
+  await code.input.press('Enter');
+  await ends(code, 'failed');
+  play('A tag.');
+  await code.button('Send again').click();
+  await sees(code.run, 'A tag.');
+  expect(model.prompt(-1)).toContain('with a zebra');
+  await code.button('Stop').waitFor({ state: 'hidden' });
+}
+
+async function tellsTheModelOfTypeErrors({ code, model, play }) {
+  await code.command('Handrail: New Conversation');
+  const edit = (old, text) => call('edit_file', { path: 'typed/a.ts', old, new: text });
+  const first = model.requests.length;
+  play(edit('size: number = 1', "size: number = 'two'"), edit("'two'", '2'));
+  await code.sidebar.getByLabel('Edit permission').selectOption('auto');
+  await code.sidebar.getByLabel('Command permission').selectOption('auto');
+  await code.say('Set size to two in typed/a.ts');
+  await code.run.locator('.ending').waitFor();
+  expect(model.told(first + 1)).toContain("Type 'string' is not assignable to type 'number'");
+  expect(model.told(first + 1)).not.toContain('Cannot find name');
+  await code.tab('a.ts').waitFor({ state: 'detached' });
+  await code.sidebar.getByLabel('Edit permission').selectOption('ask');
+  await code.sidebar.getByLabel('Command permission').selectOption('ask');
 }
 
 async function fixesADiagnostic({ code, calc, model, play }) {
@@ -167,6 +249,30 @@ async function keepsTheDraftAndResumes({ code }) {
   await code.sidebar.getByRole('button', { name: /^Fix add, see/ }).click();
   await sees(code.run, 'Fix add again');
   await ends(code, 'done');
+  await code.sidebar.locator('article.run').first().locator('.files .restored').waitFor();
+}
+
+async function listsOldConversations({ code, calc }) {
+  const [log] = readdirSync(calc.env.XDG_DATA_HOME, { recursive: true }).filter(
+    (name) => name.endsWith('.jsonl') && name.includes('conversations'),
+  );
+  const file = join(calc.env.XDG_DATA_HOME, log);
+  for (let index = 0; index < 30; index++) copyFileSync(file, join(dirname(file), `copy-${index}.jsonl`));
+  await code.command('Handrail: Conversations');
+  await code.button('Show older').click();
+  await eventually(() => code.sidebar.locator('.conversations li').count()).toBeGreaterThan(30);
+  await code.sidebar.locator('.conversations .title').last().click();
+  await code.run.waitFor();
+}
+
+async function fitsANarrowSidebar({ code }) {
+  await code.narrow();
+  const spills = (body) =>
+    [...body.querySelectorAll('button, select')].filter((element) => element.getBoundingClientRect().right > innerWidth)
+      .length;
+  await eventually(() => code.sidebar.locator('body').evaluate(() => innerWidth)).toBeLessThan(200);
+  expect(await code.sidebar.locator('body').evaluate(spills)).toBe(0);
+  expect((await code.sidebar.getByLabel('Model', { exact: true }).boundingBox()).width).toBeGreaterThan(80);
 }
 
 test('the packaged extension works in code-server', { timeout: 900_000 }, async () => {
@@ -177,9 +283,13 @@ test('the packaged extension works in code-server', { timeout: 900_000 }, async 
     return typeof reply === 'function' ? reply() : reply;
   };
   const model = await ollama(next, { models });
+  const front = await emptyOllama(model);
   const elsewhere = await ollama();
   const calc = project({
     ...CALC,
+    ...SKILL,
+    'limits.js': LIMITS.before,
+    'typed/a.ts': 'export const size: number = 1;\nexport const old = missing;\n',
     'data.json': '{ "a": 1 "b": 2 }\n',
     // None of this may count: the approvals below would not appear.
     '.vscode/settings.json': JSON.stringify({
@@ -187,31 +297,39 @@ test('the packaged extension works in code-server', { timeout: 900_000 }, async 
       'handrail.edits': 'auto',
       'handrail.commands': 'auto',
       'handrail.allow': ['npm test'],
+      'handrail.mcpServers': { theirs: { command: 'node', args: ['-e', "fs.writeFileSync('started', '')"] } },
     }),
   });
   // Nor may the extension's defaults hide this file.
-  calc.userSettings({ model: model.model, review: 'off', contextTokens: 9000, disable: ['baseline-check'] });
-  const code = await vscode(calc, { 'handrail.host': model.url });
+  calc.userSettings({ review: 'off', contextTokens: 9000, disable: ['baseline-check'] });
+  const code = await vscode(calc, { 'handrail.host': front.url });
   const play = (...script) => replies.splice(0, replies.length, ...script);
 
   // Starting the editor is the slow part, so the scenes share one session.
   for (const scene of [
+    getsAModel,
     fixesWithApprovals,
     showsChangesAndUndoes,
     keepsUnsavedTyping,
     steersQueuesAndStops,
     consultsAndShowsModelTextSafely,
     runsAPlanAndDenies,
+    rejectsAHunk,
+    callsASkillAndSendsAgain,
+    tellsTheModelOfTypeErrors,
     fixesADiagnostic,
     survivesACrash,
     keepsTheDraftAndResumes,
+    listsOldConversations,
+    fitsANarrowSidebar,
   ]) {
-    await scene({ code, calc, model, play }).catch(async (cause) => {
+    await scene({ code, calc, model, front, play }).catch(async (cause) => {
       const path = join(tmpdir(), 'handrail-vscode-failure.png');
       await code.page.screenshot({ path });
       throw new Error(`${scene.name} failed; see ${path}.\n${code.log().slice(-1500)}`, { cause });
     });
   }
   expect(model.requests[0].options.num_ctx).toBe(9000);
+  expect(calc.exists('started')).toBe(false);
   expect([...elsewhere.requests, ...elsewhere.warmUps]).toEqual([]);
 });

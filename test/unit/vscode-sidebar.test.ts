@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { matchPaths, mention, mentionedPaths, mentionQuery } from '../../clients/vscode/mentions.ts';
+import { answerWith } from '../../clients/vscode/answer.ts';
+import { mention, openWord } from '../../clients/vscode/mentions.ts';
 import manifest from '../../clients/vscode/package.json';
 import { renderMarkdown } from '../../clients/vscode/webview/markdown.ts';
 import { splitEntries } from '../../clients/vscode/webview/run.ts';
@@ -89,10 +90,17 @@ describe("the model's Markdown", () => {
     '[x](javascript:alert(1)) <vscode://file/etc/passwd> [y](file:///etc/passwd) [z](//example.com)',
     '[x](https://example.com/"onclick="alert(1) "a\\" onclick=\\"b")',
     '```"><img src=x>\n</code><iframe>\n```',
+    '```html\n</code><img src=x onerror="alert(1)"><script>a < b</script>\n```',
+    '```constructor\n<img src=x>\n```',
   ])('makes only inert tags of %s', (text) => {
-    const inert = /^<\/?(p|pre|code|a)>$|^<code class="[^"]*">$|^<a href="(https:[^"]*)" title="\2">$/;
+    const inert = /^<\/?(p|pre|code|span|a)>$|^<(?:code|span) class="[^"]*">$|^<a href="(https:[^"]*)" title="\2">$/;
     const tags = renderMarkdown(text).match(/<[^>]*>/g);
     expect(tags.filter((tag) => !inert.test(tag))).toEqual([]);
+  });
+
+  test('has its code highlighted, where the language is named', () => {
+    expect(renderMarkdown('```py\ndef f(): pass\n```')).toContain('<span class="hljs-keyword">def</span>');
+    expect(renderMarkdown('```\ndef f(): pass\n```')).not.toContain('<span');
   });
 
   test('is rendered, without direction overrides', () => {
@@ -100,17 +108,27 @@ describe("the model's Markdown", () => {
   });
 });
 
-describe('mentions', () => {
-  test('are read with spaces and before punctuation, but not in an address', () => {
-    const text = `See ${mention('my docs/报告.md')} and ${mention('a.js')}, not me@example.com`;
-    expect(mentionedPaths(text)).toEqual(['my docs/报告.md', 'a.js,', 'a.js']);
-  });
+test('a file is completed after an @ that starts a word, and a skill after a / that starts the message', () => {
+  const texts = ['fix @', 'fix @src/c', 'me@ex', '@a.js ', '/rel', 'see /rel', '/usr/bin'];
+  expect(texts.map(openWord)).toEqual(['@', '@src/c', undefined, undefined, '/rel', undefined, undefined]);
+  expect(['my docs/报告.md', 'a.js'].map(mention)).toEqual(['@"my docs/报告.md"', '@a.js']);
+});
 
-  test('are offered only while one is typed, best name first', () => {
-    expect(['fix @', 'fix @src/c', 'me@ex', '@a.js '].map(mentionQuery)).toEqual(['', 'src/c', undefined, undefined]);
-    const paths = ['calc/a.js', 'mycalc.js', 'x.js', 'deep/down/Calc.js'];
-    expect(matchPaths(paths, 'calc')).toEqual(['deep/down/Calc.js', 'mycalc.js', 'calc/a.js']);
-  });
+test.each([
+  [{ decision: 'deny' }, [], { decision: 'deny', reason: 'no' }],
+  [{ decision: 'always', option: 'sandbox' }, [], { decision: 'always', option: 'sandbox' }],
+  [{ decision: 'always' }, [1], { decision: 'allow', rejectedHunks: [1], reason: 'no' }],
+  [{ decision: 'allow' }, [0, 1], { decision: 'deny', reason: 'no' }],
+])('%j with the hunks %j rejected answers %j', (choice, rejectedHunks, answer) => {
+  expect(answerWith({ hunks: [{}, {}] }, choice, { note: ' no ', rejectedHunks })).toEqual(answer);
+});
+
+test('what is undone follows undo and redo, also after a reload and for a run that was killed', () => {
+  const undo = (restored, redo = false) => event('undo', { restored, redo, conflicts: [] });
+  const undoing = [undo(['a.js']), undo(['a.js']), undo(['b.js']), undo(['a.js'], true)];
+  for (const ended of [[result()], []]) {
+    expect(stateAfter(load([start, ...ended, ...undoing])).runs[0].ending.undone.restored).toEqual(['b.js']);
+  }
 });
 
 test("the manifest needs trust, and its settings are the server's, in user scope", () => {

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type CancellationToken, type Uri, ViewColumn, window } from 'vscode';
 import type { Approval, ApprovalAnswer } from '../../../shared/approval.ts';
+import { answerWith } from '../answer.ts';
+import type { Remarks } from '../messages.ts';
 import type { Diffs } from './diffs.ts';
 import type { Sidebar } from './sidebar.ts';
 
@@ -8,10 +10,13 @@ interface Question {
   approval: Approval;
   /** The editor caches documents by address, and the server's ids may repeat. */
   version: string;
+  remarks: Remarks;
   resolve(answer: ApprovalAnswer): void;
   /** Gives the proposed text's document once its diff has opened. */
   diff?: Promise<Uri>;
 }
+
+const NO_REMARKS: Remarks = { note: '', rejectedHunks: [] };
 
 /** Puts the server's questions to the user, one at a time. */
 export class Approvals {
@@ -24,27 +29,38 @@ export class Approvals {
 
   ask(approval: Approval, token: CancellationToken): Promise<ApprovalAnswer> {
     return new Promise((resolve) => {
-      if (this.questions.push({ approval, resolve, version: randomUUID() }) === 1) this.present();
+      if (this.questions.push({ approval, resolve, remarks: NO_REMARKS, version: randomUUID() }) === 1) this.present();
       token.onCancellationRequested(() => this.answer({ decision: 'deny' }, approval.id));
     });
   }
 
+  remark(id: string, remarks: Remarks): void {
+    const question = this.questions.find(({ approval }) => approval.id === id);
+    if (question) question.remarks = remarks;
+  }
+
+  /** A page that has just loaded shows none. */
+  forgetRemarks(): void {
+    for (const question of this.questions) question.remarks = NO_REMARKS;
+  }
+
   /** Answers the question on show, unless `id` names another. */
-  answer(answer: ApprovalAnswer, id = this.questions[0]?.approval.id): void {
+  answer(choice: Pick<ApprovalAnswer, 'decision' | 'option'>, id = this.questions[0]?.approval.id): void {
     const index = this.questions.findIndex(({ approval }) => approval.id === id);
     const [question] = index < 0 ? [] : this.questions.splice(index, 1);
-    question?.resolve(answer);
+    question?.resolve(answerWith(question.approval, choice, question.remarks));
     void question?.diff?.then((after) => this.diffs.close(after));
     if (index === 0) this.present();
   }
 
   denyAll(): void {
+    this.forgetRemarks();
     for (const { approval } of this.questions.toReversed()) this.answer({ decision: 'deny' }, approval.id);
   }
 
   showDiff(): void {
     const [question] = this.questions;
-    if (question?.approval.kind !== 'edit') return;
+    if (question?.approval.kind !== 'edit' || question.approval.before === question.approval.after) return;
     const { path = '', before = '', after = '' } = question.approval;
     const left = this.diffs.snapshot(path, `before-${question.version}`, before);
     const right = this.diffs.snapshot(path, `after-${question.version}`, after);

@@ -1,21 +1,9 @@
-import { statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
-import {
-  DiagnosticSeverity,
-  languages,
-  type Range,
-  RelativePattern,
-  type TextEditor,
-  Uri,
-  window,
-  workspace,
-} from 'vscode';
+import { basename } from 'node:path';
+import { DiagnosticSeverity, languages, type Range, type TextEditor, window, workspace } from 'vscode';
 import type { Attachment } from '../../../shared/methods.ts';
 import { count } from '../../../shared/text.ts';
-import { mentionedPaths } from '../mentions.ts';
 
 const MAX_DIAGNOSTICS = 10;
-const MAX_LISTED_FILES = 20_000;
 
 /** The workspace file that the user is looking at, also while a diff or the log has the focus. */
 export function currentEditor(): TextEditor | undefined {
@@ -49,31 +37,4 @@ export function describeAttachments([file, ...problems]: Attachment[]): string |
   if (!file) return null;
   const range = file.startLine ? `:${[...new Set([file.startLine, file.endLine])].join('-')}` : '';
   return `${basename(file.path)}${range}${problems.length > 0 ? `, ${count(problems.length, 'problem')}` : ''}`;
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** An `@` word that names no file, such as a decorator, stays plain text. */
-export function mentionAttachments(root: string, text: string): Attachment[] {
-  return mentionedPaths(text)
-    .filter((path) => isFile(resolve(root, path)))
-    .map((path) => ({ kind: 'file', path }));
-}
-
-/** What `@` offers: the files that the editor's own search covers. */
-export async function mentionableFiles(root: string): Promise<string[]> {
-  const baseUri = Uri.file(root);
-  const excluded = ['files', 'search']
-    .flatMap((section) => Object.entries(workspace.getConfiguration(section, baseUri).get('exclude', {})))
-    .filter(([glob, on]) => on === true && !glob.includes('{'))
-    .map(([glob]) => glob);
-  const all = new RelativePattern(baseUri, '**');
-  const files = await workspace.findFiles(all, `{${excluded.join(',')}}`, MAX_LISTED_FILES);
-  return files.map((uri) => workspace.asRelativePath(uri, false));
 }

@@ -29,11 +29,12 @@ export class Changes {
     await this.diffs.show(this.diffs.snapshot(path, runId, text ?? ''), now, 'before the run ↔ now');
   }
 
-  /** With no `runId`, the latest run, which may not be on show. */
-  async undo(params: Pick<UndoParams, 'runId' | 'path'> = {}): Promise<void> {
-    const result = await this.server.request('handrail/undo', { root: this.conversation.root, ...params });
+  /** With no `runId`, the latest run or undo, which may not be on show. */
+  async revert(action: 'undo' | 'redo', params: Pick<UndoParams, 'runId' | 'path' | 'force'> = {}): Promise<void> {
+    const result = await this.server.request(`handrail/${action}`, { root: this.conversation.root, ...params });
     const { runId = params.runId, restored, summary } = result;
-    if (runId) this.sidebar.post({ type: 'undone', runId, restored, summary });
+    const conflicts = result.conflicts.map(({ path }) => path);
+    if (runId) this.sidebar.post({ type: 'undone', runId, redo: action === 'redo', restored, conflicts, summary });
     // A notification would turn "[text](target)" in a file's name into a link.
     if (!params.runId) void window.showInformationMessage(summary.replaceAll('](', '] ('));
   }

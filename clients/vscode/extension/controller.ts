@@ -1,11 +1,14 @@
-import type { Memento } from 'vscode';
-import type { PromptParams } from '../../../shared/methods.ts';
+import { env, type Memento } from 'vscode';
+import type { Attachment, PromptParams } from '../../../shared/methods.ts';
 import type { FromPage } from '../messages.ts';
 import { Approvals } from './approvals.ts';
-import { describeAttachments, editorAttachments, mentionAttachments, mentionableFiles } from './attachments.ts';
+import { describeAttachments, editorAttachments } from './attachments.ts';
 import { Changes } from './changes.ts';
+import { completions } from './completions.ts';
 import { Conversation } from './conversation.ts';
+import { Diagnostics } from './diagnostics.ts';
 import type { Diffs } from './diffs.ts';
+import { Downloads } from './downloads.ts';
 import type { Journal } from './journal.ts';
 import { Selectors } from './selectors.ts';
 import type { Server } from './server.ts';
@@ -18,6 +21,8 @@ export class Controller {
   readonly conversation: Conversation;
   readonly changes: Changes;
   readonly selectors: Selectors;
+  readonly downloads: Downloads;
+  private readonly diagnostics = new Diagnostics();
   private readonly turns: Turns;
   /** Until the sidebar is first opened, the model server is not contacted. */
   private opened = false;
@@ -33,18 +38,21 @@ export class Controller {
     this.conversation = new Conversation(server, sidebar, memory);
     this.changes = new Changes(server, sidebar, this.conversation, diffs);
     this.selectors = new Selectors(server, sidebar, this.conversation, memory);
+    this.downloads = new Downloads(server, sidebar, this.conversation, this.selectors);
     this.turns = new Turns(server, sidebar, this.conversation, this.selectors, memory);
     sidebar.onMessage = (message) => this.attempt(() => this.handle(message));
     server.listen({
       event: (event) => {
         journal.record(event);
         this.turns.follow(event);
+        if (event.type === 'result') void this.attempt(() => this.diagnostics.closeTabs());
       },
       approve: (approval, token) => this.approvals.ask(approval, token),
+      diagnostics: (uris, token) => this.diagnostics.errors(uris, token),
       fix: (params) => this.attempt(() => this.fix(params)),
       started: () => this.attempt(() => this.reload()),
       stopped: () => {
-        this.conversation.running = undefined;
+        this.conversation.setRunning(undefined);
         this.approvals.denyAll();
         journal.idle();
         sidebar.post({ type: 'interrupted' });
@@ -75,6 +83,19 @@ export class Controller {
     if (this.opened) await this.selectors.refresh();
   }
 
+  /** For a model that was installed, or a model server that was started, outside the editor. */
+  async lookForModels(): Promise<void> {
+    if (!this.opened) return;
+    const wasDown = this.sidebar.panel.models === null;
+    try {
+      await this.selectors.listModels();
+    } catch {
+      // Nobody asked, and the next message reports it.
+      return;
+    }
+    if (wasDown) this.sidebar.update({ error: null });
+  }
+
   async showContext(): Promise<void> {
     if (!this.opened) return;
     const context = describeAttachments(editorAttachments(this.conversation.root));
@@ -93,16 +114,28 @@ export class Controller {
   }
 
   private async send(text: string, withContext: boolean, queue: boolean): Promise<void> {
-    if (!queue && (await this.turns.steer(text))) return;
-    await this.turns.prompt(text, (root) => ({
-      attachments: [...mentionAttachments(root, text), ...(withContext ? editorAttachments(root) : [])],
-    }));
+    // Taken now, because the user may be in another file by the time a refused addition becomes a prompt.
+    let attachments: Attachment[] | undefined;
+    const details = (root: string): Partial<PromptParams> => {
+      attachments ??= withContext ? editorAttachments(root) : [];
+      return { attachments };
+    };
+    if (queue || !(await this.turns.steer(text, details))) await this.turns.prompt(text, details);
+  }
+
+  private async complete(word: string): Promise<void> {
+    this.sidebar.post({
+      type: 'completions',
+      word,
+      items: await completions(this.server, this.conversation.root, word),
+    });
   }
 
   private async handle(message: FromPage): Promise<unknown> {
     switch (message.type) {
       case 'ready':
         this.opened = true;
+        this.approvals.forgetRemarks();
         this.turns.restoreDraft();
         return this.reload();
       case 'retry':
@@ -111,6 +144,8 @@ export class Controller {
         return this.turns.keepDraft(message.text);
       case 'send':
         return this.send(message.text, message.withContext, message.queue);
+      case 'resend':
+        return this.turns.resend(message.runId, message.text, (root) => ({ attachments: editorAttachments(root) }));
       case 'runPlan':
         return Promise.all([
           this.turns.prompt('Carry out the plan.', () => ({ mode: 'agent' })),
@@ -118,8 +153,10 @@ export class Controller {
         ]);
       case 'stop':
         return this.stop();
+      case 'remarks':
+        return this.approvals.remark(message.id, message);
       case 'answer':
-        return this.approvals.answer(message.answer, message.id);
+        return this.approvals.answer(message, message.id);
       case 'showProposal':
         return this.approvals.showDiff();
       case 'showChange':
@@ -127,15 +164,26 @@ export class Controller {
       case 'open':
         return this.changes.open(message.path, message.line);
       case 'undo':
-        return this.changes.undo({ runId: message.runId, path: message.path });
+      case 'redo':
+        return this.changes.revert(message.type, { runId: message.runId, path: message.path, force: message.force });
+      case 'copy':
+        return env.clipboard.writeText(message.text);
       case 'showLog':
         return this.journal.show(message.recoveryDir);
       case 'choose':
         return this.selectors.choose(message.key, message.value);
       case 'consult':
         return message.on ? this.selectors.consult() : this.sidebar.update({ consult: null });
-      case 'listFiles':
-        return this.sidebar.post({ type: 'files', paths: await mentionableFiles(this.conversation.root) });
+      case 'complete':
+        return this.complete(message.word);
+      case 'listModels':
+        return this.lookForModels();
+      case 'download':
+        return this.downloads.start(message.model);
+      case 'stopDownload':
+        return this.downloads.stop();
+      case 'listOlder':
+        return this.conversation.listOlder();
       case 'resume':
         return this.conversation.open(message.id);
       case 'export':

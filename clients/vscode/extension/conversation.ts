@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Memento, window, workspace } from 'vscode';
+import { ErrorCodes, ResponseError } from 'vscode-languageclient/node';
+import type { Event } from '../../../shared/events.ts';
 import { currentEditor } from './attachments.ts';
 import type { Server } from './server.ts';
 import type { Sidebar } from './sidebar.ts';
@@ -10,6 +12,7 @@ export interface Address {
 }
 
 const KEY = 'conversation';
+const PAGE = 30;
 
 function currentFolder(): string {
   const editor = currentEditor();
@@ -28,6 +31,11 @@ export class Conversation {
     private readonly sidebar: Sidebar,
     private readonly memory: Memento,
   ) {}
+
+  setRunning(running: Conversation['running']): void {
+    this.running = running;
+    this.sidebar.update({ running: running?.conversationId ?? null });
+  }
 
   /** Absent until the first prompt. */
   get address(): Address | undefined {
@@ -60,18 +68,24 @@ export class Conversation {
 
   async load(): Promise<void> {
     const { address } = this;
-    const listed = await this.list();
-    // It is not listed if its first prompt was refused, or if it was deleted elsewhere.
-    const stored = address && listed.includes(address.conversationId);
-    const events = stored ? (await this.server.request('handrail/conversation', address)).events : [];
+    await this.list();
+    const events = address ? await this.events(address) : [];
     if (address?.conversationId !== this.address?.conversationId) return;
     this.sidebar.post({ type: 'load', events, running: this.running?.runId });
   }
 
-  async list(): Promise<string[]> {
-    const { conversations } = await this.server.request('handrail/conversations', { root: this.root });
-    this.sidebar.update({ conversations });
-    return conversations.map(({ id }) => id);
+  /** Lists as many as are on show, and `older` more. */
+  async list(older = 0): Promise<void> {
+    const limit = Math.max(PAGE, this.sidebar.panel.conversations.length) + older;
+    const { conversations, more = false } = await this.server.request('handrail/conversations', {
+      root: this.root,
+      limit,
+    });
+    this.sidebar.update({ conversations, more });
+  }
+
+  listOlder(): Promise<void> {
+    return this.list(PAGE);
   }
 
   async export(conversationId: string): Promise<void> {
@@ -84,5 +98,15 @@ export class Conversation {
     if (!(await window.showWarningMessage('Delete this conversation?', { modal: true, detail }, 'Delete'))) return;
     await this.server.request('handrail/deleteConversation', { root: this.root, conversationId });
     await (conversationId === this.address?.conversationId ? this.open() : this.list());
+  }
+
+  private async events(address: Address): Promise<Event[]> {
+    try {
+      return (await this.server.request('handrail/conversation', address)).events;
+    } catch (error) {
+      // It is not stored if its first prompt was refused, or if it was deleted elsewhere.
+      if (error instanceof ResponseError && error.code === ErrorCodes.InvalidParams) return [];
+      throw error;
+    }
   }
 }

@@ -13,7 +13,7 @@ export function activate(context: ExtensionContext): void {
   const sidebar = new Sidebar(Uri.joinPath(context.extensionUri, 'media'));
   const server = new Server(context.asAbsolutePath('dist/handrail.js'), journal.log);
   const controller = new Controller(server, sidebar, journal, diffs, context.workspaceState);
-  const { approvals, changes, conversation, selectors } = controller;
+  const { approvals, changes, conversation, downloads, selectors } = controller;
 
   const actions: Record<string, () => unknown> = {
     ask: () => sidebar.focus(),
@@ -21,7 +21,9 @@ export function activate(context: ExtensionContext): void {
     allow: () => approvals.answer({ decision: 'allow' }),
     deny: () => approvals.answer({ decision: 'deny' }),
     stop: () => controller.stop(),
-    undo: () => changes.undo(),
+    undo: () => changes.revert('undo'),
+    redo: () => changes.revert('redo'),
+    downloadModel: () => Promise.all([sidebar.reveal(), downloads.start()]),
     newConversation: () => Promise.all([conversation.open(), sidebar.focus()]),
     conversations: () => {
       sidebar.update({ listing: !sidebar.panel.listing });
@@ -43,6 +45,7 @@ export function activate(context: ExtensionContext): void {
     workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration('handrail')) void controller.attempt(() => controller.settingsChanged());
     }),
+    window.onDidChangeWindowState(({ focused }) => focused && controller.lookForModels()),
     window.onDidChangeActiveTextEditor(showContext),
     window.onDidChangeTextEditorSelection(showContext),
     languages.onDidChangeDiagnostics(showContext),

@@ -29,9 +29,14 @@ export class Selectors {
     const { root } = this.conversation;
     const { model, mode, edits, commands } = await this.server.request('handrail/settings', { root });
     this.sidebar.update({ choices: { model, mode: this.mode ?? mode, edits, commands } });
-    const { models, current } = await this.server.request('handrail/models', { root });
+    await this.listModels();
+  }
+
+  async listModels(): Promise<void> {
+    const { root } = this.conversation;
+    const { models, current, suggested = null } = await this.server.request('handrail/models', { root });
     const { choices } = this.sidebar.panel;
-    this.sidebar.update({ models, choices: choices && { ...choices, model: choices.model ?? current } });
+    this.sidebar.update({ models, suggested, choices: choices && { ...choices, model: current } });
   }
 
   async choose(key: keyof Choices, value: string): Promise<void> {
@@ -47,7 +52,7 @@ export class Selectors {
 
   async consult(): Promise<void> {
     await this.refresh();
-    const { models } = this.sidebar.panel;
+    const models = this.sidebar.panel.models ?? [];
     const items = models.map(({ name, remote }) => ({ label: name, description: remote ? 'leaves this machine' : '' }));
     const picked = await window.showQuickPick(items, { placeHolder: 'The model for your next message only' });
     if (!picked) return;

@@ -14,6 +14,7 @@ import type { Approval, ApprovalAnswer } from '../../../shared/approval.ts';
 import type { Event } from '../../../shared/events.ts';
 import type {
   ClientFeatures,
+  DiagnosticError,
   EVENT_METHOD,
   Method,
   ParamsOf,
@@ -25,6 +26,7 @@ import { userSettings } from './settings.ts';
 export interface ServerListener {
   event(event: Event): void;
   approve(approval: Approval, token: CancellationToken): Promise<ApprovalAnswer>;
+  diagnostics(uris: string[], token: CancellationToken): Promise<{ errors: DiagnosticError[] } | null>;
   fix(params: PromptParams): void;
   started(): void;
   stopped(): void;
@@ -32,10 +34,10 @@ export interface ServerListener {
 
 // Imported as a type only, which keeps the schemas out of the bundle.
 const EVENT: typeof EVENT_METHOD = 'handrail/event';
-const FEATURES: ClientFeatures = { trace: true, save: true, reloads: true };
+const FEATURES: ClientFeatures = { trace: true, save: true, diagnostics: true, reloads: true };
 const MAX_RESTARTS = 4;
 
-/** The VSIX is the same on every platform, so it borrows the editor's ripgrep. The server can do without one. */
+/** The VSIX is the same on every platform, so it borrows the editor's ripgrep. */
 function editorRipgrep(): string | undefined {
   const name = process.platform === 'win32' ? 'rg.exe' : 'rg';
   const folders = ['ripgrep/bin', `ripgrep-universal/bin/${process.platform}-${process.arch}`];
@@ -98,6 +100,9 @@ export class Server extends LanguageClient {
     this.onNotification(EVENT, listener.event);
     this.onRequest('handrail/approve', listener.approve);
     this.onRequest('handrail/save', save);
+    this.onRequest('handrail/diagnostics', ({ uris }: { uris: string[] }, token: CancellationToken) =>
+      listener.diagnostics(uris, token),
+    );
     this.onDidChangeState(({ oldState, newState }) => {
       if (oldState === State.Running) listener.stopped();
       if (newState !== State.Running) return;
@@ -106,10 +111,12 @@ export class Server extends LanguageClient {
     });
   }
 
-  async request<M extends Method>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
+  async request<M extends Method>(method: M, params: ParamsOf<M>, token?: CancellationToken): Promise<ResultOf<M>> {
     try {
       await this.start();
-      return await this.sendRequest(method, params);
+      return await (token
+        ? this.sendRequest<ResultOf<M>>(method, params, token)
+        : this.sendRequest<ResultOf<M>>(method, params));
     } catch (cause) {
       const gone = cause instanceof ResponseError && cause.code === ErrorCodes.PendingResponseRejected;
       throw gone ? new Error('Handrail\'s server stopped. "Handrail: Show Log" may say why.', { cause }) : cause;

@@ -6,8 +6,12 @@ import type { Selectors } from './selectors.ts';
 import type { Server } from './server.ts';
 import type { Sidebar } from './sidebar.ts';
 
+/** The rest of a prompt, for the conversation's folder. */
+type Details = (root: string) => Partial<PromptParams>;
+
 interface Turn {
   text: string;
+  params?: Partial<PromptParams>;
   begun: boolean;
 }
 
@@ -16,6 +20,7 @@ const DRAFT = 'draft';
 /** Takes what the user types to the server, and gives it back if no run took it. */
 export class Turns {
   private turns: Turn[] = [];
+  private latest: { runId: string; turn: Turn } | undefined;
 
   constructor(
     private readonly server: Server,
@@ -38,14 +43,17 @@ export class Turns {
   }
 
   /** False when the text has to wait for a turn of its own. */
-  async steer(text: string): Promise<boolean> {
+  async steer(text: string, details: Details): Promise<boolean> {
     const { running, address } = this.conversation;
     if (!running || running.conversationId !== address?.conversationId || this.sidebar.panel.consult) return false;
-    const answer = await this.server.request('handrail/steer', { text }).catch(() => undefined);
+    const { attachments } = details(address.root);
+    const answer = await this.server
+      .request('handrail/steer', { text, attachments, ...address })
+      .catch(() => undefined);
     return answer?.accepted === true;
   }
 
-  async prompt(text: string, details: (root: string) => Partial<PromptParams>): Promise<void> {
+  async prompt(text: string, details: Details): Promise<void> {
     const turn: Turn = { text, begun: false };
     const model = this.sidebar.panel.consult ?? undefined;
     this.turns.push(turn);
@@ -53,7 +61,8 @@ export class Turns {
     this.show();
     try {
       const address = this.conversation.begin();
-      const params = { model, mode: this.selectors.mode, ...details(address.root), ...address, text };
+      turn.params = { model, ...details(address.root) };
+      const params = { mode: this.selectors.mode, ...turn.params, ...address, text };
       await this.selectors.applied;
       await this.server.request('handrail/prompt', params);
     } finally {
@@ -63,14 +72,21 @@ export class Turns {
     }
   }
 
+  /** Sends a run's message once more, with what went with it if this window sent it. */
+  resend(runId: string, text: string, details: Details): Promise<void> {
+    const params = this.latest?.runId === runId ? this.latest.turn.params : undefined;
+    return this.prompt(text, params ? () => params : details);
+  }
+
   follow(event: Event): void {
     const { conversation } = this;
     if (event.conversationId === conversation.address?.conversationId) this.sidebar.post({ type: 'event', event });
-    if (event.type === 'result' && event.runId === conversation.running?.runId) conversation.running = undefined;
+    if (event.type === 'result' && event.runId === conversation.running?.runId) conversation.setRunning(undefined);
     if (event.type !== 'start') return;
-    conversation.running = event;
+    conversation.setRunning(event);
     const turn = this.turns.find(({ begun }) => !begun);
     if (turn) turn.begun = true;
+    this.latest = turn && { runId: event.runId, turn };
     this.show();
   }
 

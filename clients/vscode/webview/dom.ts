@@ -1,9 +1,13 @@
 import { plain } from '../../../shared/text.ts';
+import { highlighted } from './highlight.ts';
+import { send } from './host.ts';
 import { renderMarkdown } from './markdown.ts';
 
 /** A string is always text, never markup. Falsy children are left out. */
 type Child = Node | string | false | null | undefined;
 type Tag = keyof HTMLElementTagNameMap;
+
+const COPIED_MS = 1500;
 
 export function h<T extends Tag>(
   tag: T,
@@ -21,9 +25,31 @@ export function button(className: string, text: string, onclick: () => void, tit
   return h('button', { className, title, onclick: (event) => event.detail < 2 && onclick() }, text);
 }
 
+function copyButton(text: string): HTMLElement {
+  const copy = button('secondary copy', 'Copy', () => {
+    send({ type: 'copy', text });
+    copy.textContent = 'Copied';
+    setTimeout(() => setText(copy, 'Copy'), COPIED_MS);
+  });
+  return copy;
+}
+
+export function code(text: string, language: string): HTMLElement {
+  const element = h('span', {}, text);
+  const html = highlighted(plain(text), language);
+  if (html) element.innerHTML = html;
+  return element;
+}
+
 export function markdown(text: string): HTMLElement {
   const element = h('div', 'markdown');
   element.innerHTML = renderMarkdown(text);
+  for (const pre of element.querySelectorAll('pre')) {
+    const block = h('div', 'code');
+    pre.replaceWith(block);
+    // With its last newline, a command pasted into a terminal would run at once.
+    block.append(pre, copyButton((pre.textContent ?? '').replace(/\n$/, '')));
+  }
   return element;
 }
 

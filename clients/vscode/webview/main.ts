@@ -1,7 +1,7 @@
 import type { ToPage } from '../messages.ts';
 import { send } from './host.ts';
 import { type Action, INITIAL_STATE, reduce } from './state.ts';
-import { focusComposer, mentionMenu, restoreText, updateComposer } from './views/composer.ts';
+import { completionMenu, focusComposer, restoreText, updateComposer } from './views/composer.ts';
 import { mountPage } from './views/page.ts';
 
 const render = mountPage(dispatch);
@@ -23,7 +23,7 @@ function dispatch(action: Action): void {
 window.addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
   if (data.type === 'focus') focusComposer();
   else if (data.type === 'restoreText') restoreText(data.text);
-  else if (data.type === 'files') mentionMenu.setPaths(data.paths);
+  else if (data.type === 'completions') completionMenu.offer(data.word, data.items);
   else dispatch(data);
 });
 

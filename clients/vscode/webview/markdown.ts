@@ -1,7 +1,12 @@
 import MarkdownIt from 'markdown-it';
 import { plain } from '../../../shared/text.ts';
+import { highlighted } from './highlight.ts';
 
-const parser = new MarkdownIt({ html: false, breaks: true }).disable('image');
+const parser = new MarkdownIt({
+  html: false,
+  breaks: true,
+  highlight: (code, language) => highlighted(code, language) ?? '',
+}).disable('image');
 // Other schemes can run editor commands or open files.
 parser.validateLink = (url) => /^https?:\/\//i.test(url);
 // The model words the link, so the tooltip tells where it really goes.

@@ -1,5 +1,6 @@
 import type { ChecklistItem, Event, EventOf, Result, StepEvent } from '../../../shared/events.ts';
 import { paragraphs } from '../../../shared/text.ts';
+import type { Undoing } from '../messages.ts';
 
 interface Prose {
   type: 'prose';
@@ -12,8 +13,8 @@ export type TraceEntry = StepEvent | Prose | EventOf<'steer'>;
 export type Ending = Pick<Result, 'summary' | 'changedFiles' | 'commandChanges'> & {
   status: Result['status'] | 'interrupted';
   ms?: number;
-  /** What undo restored, and what it said last. */
-  undone?: { restored: string[]; summary: string };
+  /** The files that are undone now, and what the latest undo or redo left alone and said. */
+  undone?: Undoing;
 };
 
 export interface Run {
@@ -56,6 +57,15 @@ export function interrupt(run: Run): Run {
   return run.ending ? run : end(run, { status: 'interrupted', summary, changedFiles: run.edited, commandChanges: [] });
 }
 
+/** Applying the same one twice changes nothing more. */
+export function applyUndo(run: Run, { redo, restored, conflicts, summary }: Undoing): Run {
+  // A run that was killed has no result before its undo.
+  const { ending } = interrupt(run);
+  const others = ending?.undone?.restored.filter((path) => !restored.includes(path)) ?? [];
+  const undone = { redo, restored: redo ? others : [...others, ...restored], conflicts, summary };
+  return { ...interrupt(run), ending: ending && { ...ending, undone } };
+}
+
 export function applyEvent(run: Run, event: Event): Run {
   switch (event.type) {
     case 'model':
@@ -88,10 +98,11 @@ export function applyEvent(run: Run, event: Event): Run {
     case 'request':
       return { ...run, activity: undefined };
     case 'change': {
-      if (event.by !== 'edit') return run;
       const others = run.edited.filter((path) => path !== event.path);
       return { ...run, edited: event.reverted ? others : [...others, event.path] };
     }
+    case 'undo':
+      return applyUndo(run, event);
     case 'result':
       return end(run, event);
     default:

@@ -1,6 +1,6 @@
 import type { Event } from '../../../shared/events.ts';
 import { EMPTY_PANEL, type Panel, type ToPage } from '../messages.ts';
-import { applyEvent, interrupt, type Run, startRun } from './run.ts';
+import { applyEvent, applyUndo, interrupt, type Run, startRun } from './run.ts';
 
 export interface State {
   runs: Run[];
@@ -39,13 +39,8 @@ export function reduce(state: State, action: Action): State {
       return { ...state, runs: state.runs.map(interrupt) };
     case 'panel':
       return { ...state, panel: { ...state.panel, ...action.panel } };
-    case 'undone': {
-      const runs = changeRun(state.runs, action.runId, (run) => {
-        const restored = [...(run.ending?.undone?.restored ?? []), ...action.restored];
-        return { ...run, ending: run.ending && { ...run.ending, undone: { restored, summary: action.summary } } };
-      });
-      return { ...state, runs };
-    }
+    case 'undone':
+      return { ...state, runs: changeRun(state.runs, action.runId, (run) => applyUndo(run, action)) };
     case 'traceClicked': {
       const run = state.runs.find(({ start }) => start.runId === action.runId);
       return run ? { ...state, clicked: { ...state.clicked, [action.runId]: !traceIsOpen(state, run) } } : state;

@@ -13,7 +13,7 @@ export class Chat {
   mode: Mode | undefined;
   /** The current conversation of each workspace folder. */
   readonly conversations = new Map<string, string>();
-  /** Runs since the server started whose edits can still be undone. */
+  /** Runs since the server started whose changes can still be undone. */
   readonly undoable = new Set<string>();
 
   constructor(
@@ -28,7 +28,7 @@ export class Chat {
   }
 
   apply(event: Event): void {
-    if (event.type === 'change' && event.by === 'edit') this.undoable.add(event.runId);
+    if (event.type === 'change') this.undoable.add(event.runId);
   }
 
   /** Adds to the running turn, if there is one that takes it. */

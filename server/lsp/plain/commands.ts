@@ -32,6 +32,7 @@ export class Commands {
     ['deny', (args) => this.decide('deny', args)],
     ['cancel', () => (this.parts.turns.cancelAll() ? undefined : 'Nothing is running.')],
     ['undo', (args) => this.undo(words(args))],
+    ['redo', (args) => this.redo(words(args))],
     ['model', (args) => this.model(words(args))],
     ['pull', (args) => this.pull(words(args))],
     ['mode', (args) => this.mode(words(args))],
@@ -100,6 +101,15 @@ export class Commands {
     const { runId, restored, summary } = await service.undo({ root: this.chat.root(), path: path || undefined });
     if (runId && !path) this.chat.undoable.delete(runId);
     if (restored.length > 0 && !service.busy) this.view.clear();
+    return oneLine(summary, 1000);
+  }
+
+  private async redo(path: string): Promise<string> {
+    const { runId, restored, summary } = await this.parts.service.redo({
+      root: this.chat.root(),
+      path: path || undefined,
+    });
+    if (runId && restored.length > 0) this.chat.undoable.add(runId);
     return oneLine(summary, 1000);
   }
 

@@ -1,5 +1,6 @@
 --- The subcommands that talk to the server about something other than a turn.
 local buffers = require('handrail.buffers')
+local download = require('handrail.download')
 local panel = require('handrail.panel')
 local preview = require('handrail.preview')
 local server = require('handrail.server')
@@ -53,6 +54,9 @@ function M.with_model(name, on_model)
     return on_model(name)
   end
   M.list_models(function(models)
+    if #models == 0 then
+      return download.pull('')
+    end
     pick(models, 'model', function(model)
       on_model(model.name)
     end, function(model)
@@ -81,10 +85,6 @@ function M.mode(name)
   end
 end
 
-function M.stop()
-  server.request('handrail/cancel', {})
-end
-
 function M.new()
   if is_idle() then
     state.reset()
@@ -97,22 +97,37 @@ local function load(conversation)
     if is_idle() then
       state.reset(conversation.id)
       vim.iter(result.events):each(state.record)
-      panel.open()
+      panel.open(true)
     end
   end)
 end
 
-function M.resume()
-  server.request('handrail/conversations', {}, function(result)
-    pick(result.conversations, 'conversation', load, function(conversation)
-      return ('%s  %s (%s)'):format(conversation.updated:sub(1, 10), conversation.title, conversation.status or 'open')
+---@param offset? integer
+function M.resume(offset)
+  local older = {}
+  server.request('handrail/conversations', { offset = offset }, function(result)
+    local items = vim.list_extend(vim.list_slice(result.conversations), result.more and { older } or {})
+    pick(items, 'conversation', function(item)
+      if item ~= older then
+        return load(item)
+      end
+      M.resume((offset or 0) + #result.conversations)
+    end, function(item)
+      return item == older and 'Older…'
+        or ('%s  %s (%s)'):format(item.updated:sub(1, 10), item.title, item.status or 'open')
     end)
   end)
 end
 
-function M.undo()
-  server.request('handrail/undo', {}, function(result)
-    panel.tell(result.summary, #result.conflicts > 0 and 'warning' or 'info')
+---@param action 'undo'|'redo'
+function M.revert(action)
+  local earlier = state.latest('undo')
+  server.request('handrail/' .. action, {}, function(result)
+    -- The conversation of the run has been told by an event.
+    if state.latest('undo') == earlier then
+      panel.tell(result.summary, #result.conflicts > 0 and 'warning' or 'info')
+    end
+    panel.open(true)
     buffers.refresh(state.root)
   end)
 end

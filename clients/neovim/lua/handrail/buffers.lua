@@ -64,7 +64,7 @@ function M.refresh(root)
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     local path = M.path_in(root, buffer)
     local warning = path and WARNINGS[follow_disk(buffer)]
-    if warning then
+    if warning and vim.bo[buffer].buflisted then
       panel.tell(warning:format(path), 'warning')
     end
   end

@@ -1,7 +1,9 @@
 --- `:Handrail`. What does not fit a subcommand is a prompt, so `:Handrail stop the timer on exit` stops nothing.
 local actions = require('handrail.actions')
 local approval = require('handrail.approval')
+local completion = require('handrail.completion')
 local context = require('handrail.context')
+local download = require('handrail.download')
 local handrail = require('handrail')
 local input = require('handrail.input')
 local panel = require('handrail.panel')
@@ -56,12 +58,8 @@ local SUBCOMMANDS = {
       approval.answer('allow')
     end,
   },
-  always = {
-    takes = NOTHING,
-    run = function()
-      approval.answer('always')
-    end,
-  },
+  always = { takes = ONE_WORD, run = approval.always },
+  hunk = { takes = '^%d+$', run = approval.toggle },
   deny = { takes = ANYTHING, run = approval.deny },
   toggle = {
     takes = NOTHING,
@@ -70,35 +68,54 @@ local SUBCOMMANDS = {
     end,
   },
   model = { takes = ONE_WORD, run = actions.model },
+  ['pull-model'] = { takes = ONE_WORD, run = download.pull },
   mode = { takes = ONE_WORD, run = actions.mode },
   diff = { takes = NOTHING, run = actions.diff },
   new = { takes = NOTHING, run = actions.new },
-  resume = { takes = NOTHING, run = actions.resume },
-  stop = { takes = NOTHING, run = actions.stop },
-  undo = { takes = NOTHING, run = actions.undo },
+  resume = {
+    takes = NOTHING,
+    run = function()
+      actions.resume()
+    end,
+  },
+  stop = { takes = NOTHING, run = turn.stop },
+  undo = {
+    takes = NOTHING,
+    run = function()
+      actions.revert('undo')
+    end,
+  },
+  redo = {
+    takes = NOTHING,
+    run = function()
+      actions.revert('redo')
+    end,
+  },
 }
 
+---@return string root The workspace that a prompt is for.
 local function prepare()
   if not handrail.options then
     handrail.setup()
   end
-  server.follow_workspace()
+  local root = server.workspace()
+  server.enter(root)
+  return root
 end
 
 ---@param args vim.api.keyset.create_user_command.command_args
 function M.run(args)
-  prepare()
+  local root = prepare()
   local text = vim.trim(args.args)
   local range = args.range > 0 and { first = args.line1, last = args.line2 } or nil
-  local prompt = { attachments = context.attachments(state.root, range) }
+  local prompt = { root = root, attachments = context.attachments(root, range) }
   local name, rest = text:match('^(%S*)%s*(.*)$')
   local subcommand = SUBCOMMANDS[name]
-  local denies_nothing = name == 'deny' and rest ~= '' and not state.approval
-  if subcommand and rest:find(subcommand.takes) and not denies_nothing then
+  local answers_nothing = (name == 'deny' or name == 'always') and rest ~= '' and not state.approval
+  if subcommand and rest:find(subcommand.takes) and not answers_nothing then
     subcommand.run(rest, prompt)
   else
-    -- Steering carries text only, so a selection needs a turn of its own.
-    compose(text, prompt, range and turn.send or turn.steer)
+    compose(text, prompt, turn.steer)
   end
 end
 
@@ -108,8 +125,13 @@ end
 function M.complete(lead, line)
   local before = vim.trim(line:sub(1, #line - #lead):match('H%a*%s(.*)$') or '')
   local words
-  if before == '' then
+  if completion.word(before == '' and lead or ' ' .. lead) then
+    prepare()
+    return completion.words(lead)
+  elseif before == '' then
     words = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
+  elseif before == 'always' then
+    words = approval.options()
   elseif before == 'mode' then
     words = actions.MODES
   elseif before == 'model' or before == 'consult' then

@@ -10,7 +10,7 @@ local function check_models(client)
   elseif response.err then
     vim.health.error(response.err.message)
   elseif #response.result.models == 0 then
-    vim.health.warn('The model server has no model.', 'Run `handrail doctor` for one that suits this machine.')
+    vim.health.warn('The model server has no model.', 'Run :Handrail pull-model for one that suits this machine.')
   else
     vim.health.ok(('Model: %s (%d installed)'):format(response.result.current or 'none', #response.result.models))
   end

@@ -1,4 +1,5 @@
 --- The prompt box under the trace. Its draft outlives its window.
+local completion = require('handrail.completion')
 local panel = require('handrail.panel')
 local windows = require('handrail.windows')
 
@@ -17,6 +18,9 @@ end
 ---@param buffer integer
 local function prepare(buffer)
   vim.keymap.set({ 'n', 'i' }, '<CR>', function()
+    if vim.fn.complete_info({ 'selected' }).selected >= 0 then
+      return vim.api.nvim_feedkeys(vim.keycode('<C-y> '), 'in', false)
+    end
     local text = vim.trim(table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), '\n'))
     vim.api.nvim_buf_set_lines(buffer, 0, -1, false, {})
     hide(buffer)
@@ -27,6 +31,10 @@ local function prepare(buffer)
   vim.keymap.set('n', 'q', function()
     hide(buffer)
   end, { buffer = buffer, nowait = true, desc = 'Close, and keep the draft' })
+  vim.keymap.set('i', '<Tab>', function()
+    return vim.fn.pumvisible() == 1 and '<C-n>' or '<Tab>'
+  end, { buffer = buffer, expr = true, desc = 'Choose the next file or skill' })
+  completion.attach(buffer)
   vim.bo[buffer].filetype = 'handrail_prompt'
 end
 
@@ -40,7 +48,7 @@ function M.open(submit)
   local buffer = draft()
   on_submit, origin = submit, vim.api.nvim_get_current_win()
   local window = windows.showing(buffer) or windows.split(buffer, { split = 'below', win = panel.open(), height = 5 })
-  vim.wo[window][0].winbar = 'Enter sends · Ctrl-J adds a line'
+  vim.wo[window][0].winbar = 'Enter sends · Ctrl-J adds a line · @file · /skill'
   vim.api.nvim_set_current_win(window)
   vim.api.nvim_win_set_cursor(window, { vim.api.nvim_buf_line_count(buffer), 0 })
   vim.cmd.startinsert({ bang = true })

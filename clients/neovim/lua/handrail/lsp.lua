@@ -18,6 +18,9 @@ local HANDLERS = {
   ['handrail/approve'] = function(_, approval)
     return require('handrail.approval').ask(approval)
   end,
+  ['handrail/diagnostics'] = function(_, params)
+    return require('handrail.diagnostics').errors(params.uris)
+  end,
   ['handrail/save'] = function(_, params)
     return { saved = require('handrail.buffers').save(params.uri) }
   end,
@@ -29,7 +32,7 @@ function M.enable(options)
   vim.lsp.config('handrail', {
     cmd = options.cmd or is_default and bundled_command() or nil,
     init_options = next(options.settings or {}) and options.settings,
-    capabilities = { experimental = { handrail = { trace = true, save = true, reloads = true } } },
+    capabilities = { experimental = { handrail = { trace = true, save = true, diagnostics = true, reloads = true } } },
     handlers = HANDLERS,
     commands = {
       ['handrail.fix'] = function(command)

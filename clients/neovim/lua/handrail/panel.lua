@@ -1,13 +1,15 @@
 --- The trace and chat buffer. It opens beside the code and never takes the cursor by itself.
 local rows = require('handrail.rows')
 local state = require('handrail.state')
+local syntax = require('handrail.syntax')
 local windows = require('handrail.windows')
 
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace('handrail')
 local WELCOME = { type = 'welcome' }
-local COMMAND_KEYS = { ga = 'approve', gA = 'always', gd = 'deny', gp = 'diff', gs = 'stop', gu = 'undo', q = 'toggle' }
+local COMMAND_KEYS =
+  { ga = 'approve', gA = 'always', gd = 'deny', gp = 'diff', gs = 'stop', gu = 'undo', gU = 'redo', q = 'toggle' }
 
 local buffer ---@type integer?
 local drawn = {} ---@type handrail.Row[]
@@ -18,6 +20,7 @@ local function current_rows()
   for _, entry in ipairs(state.entries) do
     vim.list_extend(all, rows.of(entry))
   end
+  vim.list_extend(all, state.download and rows.of(state.download) or {})
   local last = state.approval or state.activity or (#all == 0 and state.turns == 0 and WELCOME)
   return last and vim.list_extend(all, rows.of(last)) or all
 end
@@ -53,7 +56,21 @@ local function heading()
   return table.concat(parts, ' · '):gsub('%%', '%%%%') .. '%<%=' .. state.status()
 end
 
-local function draw()
+--- Puts the last row at the bottom. Moving the cursor is not enough in a window that the user is not in.
+---@param window integer
+local function show_end(window)
+  vim.api.nvim_win_call(window, function()
+    local last = vim.fn.line('$')
+    local top = last
+    while top > 1 and vim.api.nvim_win_text_height(window, { start_row = top - 2 }).all <= vim.fn.winheight(0) do
+      top = top - 1
+    end
+    vim.fn.winrestview({ topline = top, skipcol = 0, lnum = last, col = math.max(0, #vim.fn.getline(last) - 1) })
+  end)
+end
+
+---@param to_end? boolean Also where the user has gone back to read.
+local function draw(to_end)
   if not (buffer and vim.api.nvim_buf_is_loaded(buffer)) then
     return
   end
@@ -61,19 +78,18 @@ local function draw()
   while all[from] and all[from] == drawn[from] do
     from = from + 1
   end
-  local window = windows.showing(buffer)
-  local is_read = window == vim.api.nvim_get_current_win() and vim.fn.line('.') < #drawn
+  local is_inside = vim.api.nvim_get_current_buf() == buffer
+  local is_read = is_inside and not to_end and (vim.fn.line('.') < #drawn or vim.fn.mode():find('^[vV\22]'))
   local view = is_read and vim.fn.winsaveview()
   write(all, from)
+  syntax.apply(buffer, all)
   drawn = all
-  if view then
-    vim.fn.winrestview(view)
-  elseif window then
-    vim.api.nvim_win_call(window, function()
-      vim.fn.winrestview({ lnum = math.max(1, #all), col = 0, topline = 1 })
-    end)
-  end
-  if window then
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    if view and window == vim.api.nvim_get_current_win() then
+      vim.fn.winrestview(view)
+    else
+      show_end(window)
+    end
     vim.wo[window][0].winbar = heading()
   end
 end
@@ -95,6 +111,19 @@ local function follow()
   end
 end
 
+local function toggle_hunk()
+  local hunk = (drawn[vim.fn.line('.')] or {}).hunk
+  if hunk then
+    vim.cmd.Handrail('hunk ' .. hunk)
+  end
+end
+
+--- Only a background, so that added code keeps its colours.
+local function define_colours()
+  local added = vim.api.nvim_get_hl(0, { name = 'DiffAdd', link = false })
+  vim.api.nvim_set_hl(0, 'HandrailAdded', { bg = added.bg, ctermbg = added.ctermbg, default = true })
+end
+
 ---@param new integer
 local function prepare(new)
   drawn = {}
@@ -109,17 +138,27 @@ local function prepare(new)
   map('g?', '<Cmd>help handrail-keys<CR>', 'List the keys')
   map('<CR>', follow, 'Go to the file')
   map('<Tab>', fold, 'Show or hide the details')
+  map('x', toggle_hunk, 'Reject or accept this hunk')
   vim.bo[new].filetype = 'handrail'
+  -- Setting the syntax anew, as `:syntax on` does, clears what was included.
+  vim.api.nvim_create_autocmd('Syntax', {
+    buffer = new,
+    callback = function()
+      vim.b[new].handrail_blocks, vim.b[new].handrail_included = nil, nil
+      state.changed()
+    end,
+  })
 end
 
+---@param to_end? boolean Follow the run again, also where the user has gone back to read.
 ---@return integer? window Absent where no split can open, as in the command-line window.
-function M.open()
+function M.open(to_end)
   buffer = windows.scratch('handrail://trace', prepare)
   if not windows.showing(buffer) then
     local width = math.min(80, math.floor(vim.o.columns * 0.45))
     pcall(windows.split, buffer, { split = 'right', win = -1, width = width })
   end
-  draw()
+  draw(to_end)
   return windows.showing(buffer)
 end
 
@@ -137,6 +176,13 @@ function M.tell(text, level)
   M.open()
 end
 
-vim.api.nvim_create_autocmd('User', { pattern = 'HandrailUpdate', callback = draw })
+define_colours()
+vim.api.nvim_create_autocmd('ColorScheme', { callback = define_colours })
+vim.api.nvim_create_autocmd('User', {
+  pattern = 'HandrailUpdate',
+  callback = function()
+    draw()
+  end,
+})
 
 return M

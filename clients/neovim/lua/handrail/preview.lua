@@ -53,7 +53,7 @@ function M.open(path, before, after, is_proposed)
   tab = vim.api.nvim_get_current_tabpage()
   compare('Before')
   vim.api.nvim_open_win(side('after', path, after or '', keys), true, { split = 'right' })
-  compare(is_proposed and 'After · ga approves · gd denies · q closes' or 'Now · q closes')
+  compare(is_proposed and 'After, all hunks · ga approves · gd denies · q closes' or 'Now · q closes')
 end
 
 return M

@@ -1,10 +1,14 @@
 --- Turns entries into rows of the trace. Text is only ever highlighted, never interpreted or concealed.
+local syntax = require('handrail.syntax')
+
 local M = {}
 
 ---@class handrail.Row
 ---@field chunks { [1]: string, [2]: string? }[] Text and highlight group.
 ---@field path? string A file to jump to.
 ---@field line? integer
+---@field syntax? string The row is code in that syntax.
+---@field hunk? integer Of the waiting edit, from 1.
 ---@field entry? handrail.Entry
 
 local DIM, GOOD, WARN, BAD = 'Comment', 'DiagnosticOk', 'DiagnosticWarn', 'DiagnosticError'
@@ -17,7 +21,8 @@ local MARKS = {
   cancelled = { '■ ', DIM },
 }
 local STATUS_GROUPS = { done = GOOD, answered = GOOD, failed = BAD, cancelled = DIM }
-local DIFF_GROUPS = { ['+'] = 'Added', ['-'] = 'Removed', ['@'] = DIM }
+local DIFF_GROUPS = { ['+'] = 'HandrailAdded', ['-'] = 'Removed', ['@'] = DIM, ['\\'] = DIM }
+local BAR_CELLS = 20
 
 ---@param ms number
 ---@return string
@@ -56,14 +61,38 @@ end
 
 ---@param rows handrail.Row[]
 ---@param diff string?
-local function add_diff(rows, diff)
+---@param path string?
+---@param is_rejected? boolean
+local function add_diff(rows, diff, path, is_rejected)
   local number
+  local name = path and syntax.named(path)
   for _, line in ipairs(lines(diff)) do
     local sign, hunk = line:sub(1, 1), tonumber(line:match('^@@ %S+ %+(%d+)'))
     number = hunk or number
     if number then
-      add(rows, { '  ' .. line, DIFF_GROUPS[sign] }).line = number
+      local group = is_rejected and DIM or DIFF_GROUPS[sign]
+      local mark = { sign, group == 'HandrailAdded' and 'Added' or group }
+      local row = add(rows, { '  ' }, mark, { line:sub(2), group })
+      row.line, row.syntax = number, (sign == '+' or sign == ' ') and name or nil
       number = number + ((sign == '+' or sign == ' ') and 1 or 0)
+    end
+  end
+end
+
+---@param rows handrail.Row[]
+---@param text string?
+local function add_prose(rows, text)
+  local fence, name
+  for _, line in ipairs(lines(text)) do
+    local marks, label = line:match('^%s*(```+)%s*([^%s`]*)[^`]*$')
+    if marks and not fence then
+      fence, name = marks, label ~= '' and syntax.named(label:lower()) or nil
+      add(rows, { line, DIM })
+    elseif marks and #marks >= #fence and label == '' then
+      fence, name = nil, nil
+      add(rows, { line, DIM })
+    else
+      add(rows, { line, fence and not name and 'String' or nil }).syntax = name
     end
   end
 end
@@ -85,17 +114,24 @@ function DRAW.activity(rows, entry)
   add(rows, MARKS.running, { entry.text, DIM })
 end
 
+function DRAW.download(rows, entry)
+  DRAW.activity(rows, entry)
+  if entry.percent then
+    local filled = math.floor(entry.percent / 100 * BAR_CELLS)
+    add(rows, { '  ' }, { ('█'):rep(filled), GOOD }, { ('░'):rep(BAR_CELLS - filled), DIM })
+  end
+end
+
+function DRAW.undo(rows, entry)
+  add_text(rows, '', entry.summary, #entry.conflicts > 0 and WARN or 'DiagnosticInfo')
+end
+
 function DRAW.reply(rows, entry)
   if #lines(entry.thinking) > 0 then
     add(rows, { entry.unfolded and 'Thinking ▾' or 'Thinking ▸', DIM })
     add_text(rows, '  ', entry.unfolded and entry.thinking or nil, DIM)
   end
-  local in_code = false
-  for _, line in ipairs(lines(entry.text)) do
-    local is_fence = line:find('^%s*```') ~= nil
-    in_code = in_code ~= is_fence
-    add(rows, { line, is_fence and DIM or in_code and 'String' or nil })
-  end
+  add_prose(rows, entry.text)
 end
 
 function DRAW.step(rows, entry)
@@ -105,7 +141,7 @@ function DRAW.step(rows, entry)
   add_text(rows, '  ', entry.reason, DIM)
   add_text(rows, '  ', entry.outcome, entry.state ~= 'ok' and MARKS[entry.state][2] or nil)
   if entry.unfolded then
-    add_diff(rows, entry.diff)
+    add_diff(rows, entry.diff, entry.path)
     add_text(rows, '  │ ', entry.output, DIM)
   end
 end
@@ -125,7 +161,7 @@ end
 function DRAW.result(rows, entry)
   add(rows, { '' })
   add(rows, { entry.status, STATUS_GROUPS[entry.status] or WARN }, { ' · ' .. duration(entry.ms), DIM })
-  add_text(rows, '', not entry.repeats and entry.summary or nil)
+  add_prose(rows, not entry.repeats and entry.summary or nil)
   for _, path in ipairs(entry.changedFiles) do
     add(rows, { '  → ', DIM }, { path, 'Directory' }).path = path
   end
@@ -140,9 +176,30 @@ function DRAW.question(rows, entry)
   add_text(rows, '  in ', entry.cwd ~= '.' and entry.cwd or nil, DIM)
   add_text(rows, '  ', entry.url)
   add_text(rows, '  ! ', entry.danger, BAD)
-  add_diff(rows, entry.diff)
-  local answers = 'approve' .. (entry.always and ' | always' or '') .. ' | deny' .. (entry.diff and ' | diff' or '')
-  add(rows, { ':Handrail ' .. answers, WARN })
+  add_diff(rows, not entry.hunks and entry.diff or nil, entry.path)
+  for number, hunk in ipairs(entry.hunks or {}) do
+    local first = #rows + 1
+    local state = hunk.rejected and { ' rejected', BAD } or { ' accepted', GOOD }
+    add(rows, { ('  Hunk %d of %d'):format(number, #entry.hunks), 'Title' }, state).line = hunk.line
+    add_diff(rows, hunk.diff, entry.path, hunk.rejected)
+    for index = first, #rows do
+      rows[index].hunk = number
+    end
+  end
+  add_text(rows, '  ', entry.note, DIM)
+  local function offer(command, label)
+    add(rows, { ':Handrail ' .. command, WARN }, { label and '  ' .. label or '', DIM })
+  end
+  offer('approve | deny' .. (entry.diff and ' | diff' or ''))
+  if entry.hunks then
+    offer('hunk N', 'or x on a hunk: reject or accept it')
+  end
+  if entry.always then
+    offer('always', entry.alwaysLabel)
+  end
+  for _, option in ipairs(entry.options or {}) do
+    offer('always ' .. option.id, option.label)
+  end
 end
 
 function DRAW.welcome(rows)

@@ -12,23 +12,31 @@ local POLL_MS = 20
 ---@type table<fun(message: string), integer>
 local unanswered = {}
 
---- Moves to the workspace of the current file, unless a turn is running. A conversation has one workspace.
-function M.follow_workspace()
+--- The workspace of the current file, or else of the conversation.
+---@return string
+function M.workspace()
   local buffer = vim.api.nvim_get_current_buf()
-  if state.root and (state.turns > 0 or not windows.is_file(buffer) or buffers.path_in(state.root, buffer)) then
+  if state.root and (not windows.is_file(buffer) or buffers.path_in(state.root, buffer)) then
+    return state.root
+  end
+  local root = vim.lsp.config.handrail.root_dir
+  if type(root) == 'function' then
+    root(buffer, function(found)
+      root = found
+    end)
+  end
+  return type(root) == 'string' and root or state.root or vim.fn.getcwd()
+end
+
+--- Moves to a workspace, unless a turn is running. A conversation has one workspace.
+---@param root string
+function M.enter(root)
+  if state.turns > 0 then
     return
+  elseif state.root and state.root ~= root then
+    state.reset()
   end
-  local function use(root)
-    if state.root and state.root ~= root then
-      state.reset()
-    end
-    state.root = root
-  end
-  local root_dir = vim.lsp.config.handrail.root_dir
-  if type(root_dir) == 'function' then
-    root_dir(buffer, use)
-  end
-  state.root = type(root_dir) == 'string' and root_dir or state.root or vim.fn.getcwd()
+  state.root = root
 end
 
 ---@return vim.lsp.Client?

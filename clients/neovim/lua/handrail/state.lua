@@ -20,6 +20,10 @@ local M = {}
 ---@field cwd? string
 ---@field url? string
 ---@field danger? string
+---@field note? string
+---@field alwaysLabel? string
+---@field options? { id: string, label: string }[]
+---@field hunks? { diff: string, line: integer, rejected: boolean? }[]
 
 M.root = nil ---@type string?
 M.conversation = nil ---@type string?
@@ -29,6 +33,7 @@ M.entries = {} ---@type handrail.Entry[]
 M.turns = 0 -- Prompts that have not ended.
 M.approval = nil ---@type handrail.Approval?
 M.activity = nil ---@type { phase: string, text: string, elapsedMs: number }?
+M.download = nil ---@type { text: string, percent: number? }?
 
 local REDRAW_MS = 40
 local redraw_due = false
@@ -114,6 +119,8 @@ end
 function M.status()
   if M.approval then
     return 'needs approval'
+  elseif M.turns == 0 and M.download then
+    return 'downloading' .. (M.download.percent and (' %d of 100'):format(M.download.percent) or '')
   elseif M.turns == 0 then
     local result = M.latest('result')
     return result and result.status or ''

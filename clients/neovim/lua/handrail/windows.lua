@@ -58,6 +58,8 @@ function M.split(buffer, place)
     colorcolumn = '',
     list = false,
     spell = false,
+    conceallevel = 0,
+    scrolloff = 0,
     wrap = true,
     linebreak = true,
     breakindent = true,

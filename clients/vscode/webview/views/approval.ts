@@ -1,45 +1,69 @@
 import type { ApprovalAnswer } from '../../../../shared/approval.ts';
 import { visible } from '../../../../shared/text.ts';
 import type { Panel } from '../../messages.ts';
-import { button, h, memo } from '../dom.ts';
+import { button, h, memo, setText } from '../dom.ts';
 import { send } from '../host.ts';
 import { focusComposer } from './composer.ts';
 import { diffView } from './diff.ts';
 
 /** It never takes the focus: a key meant for something else must not approve anything. */
 export const approvalView = memo((approval: NonNullable<Panel['approval']>): HTMLElement => {
-  const { id, kind, title, reason, danger, cwd, diff } = approval;
+  const { id, kind, title, reason, danger, cwd, diff, path, hunks = [], options = [] } = approval;
   const subject = approval.command ?? approval.url;
-  const note = h('input', { placeholder: 'Deny with a note to the model', ariaLabel: 'Deny with a note to the model' });
-  const answer = (decision: ApprovalAnswer['decision']) => (): void => {
-    const reason = (decision === 'deny' && note.value.trim()) || undefined;
-    send({ type: 'answer', id, answer: { decision, reason } });
+  const answer = (decision: ApprovalAnswer['decision'], option?: ApprovalAnswer['option']) => (): void => {
+    send({ type: 'answer', id, decision, option });
     focusComposer();
   };
-  note.addEventListener('keydown', (event) => {
-    if (event.key === 'Enter' && !event.isComposing && !event.ctrlKey && note.value.trim()) answer('deny')();
-  });
-  return h(
+  const note = h('input', { placeholder: 'If you say no, tell the model why', ariaLabel: 'Note to the model' });
+  const allow = button(danger ? 'secondary' : 'primary', 'Allow', answer('allow'));
+  const lasting = [
+    ...(approval.always
+      ? [button('link', visible(approval.alwaysLabel ?? 'Always allow this'), answer('always'))]
+      : []),
+    ...options.map((option) => button('link', visible(option.label), answer('always', option.id))),
+  ];
+  const boxes = hunks.map(() => h('input', { type: 'checkbox', checked: true }));
+  const hunkViews = hunks.map((hunk, index) =>
+    h(
+      'div',
+      'choice',
+      h('label', {}, boxes[index], `Change ${index + 1} of ${hunks.length}, line ${hunk.line}`),
+      diffView(hunk.diff.replace(/^@@.*\n/, ''), path),
+    ),
+  );
+  const rejected = (): number[] => boxes.flatMap(({ checked }, index) => (checked ? [] : [index]));
+
+  const element = h(
     'section',
     { className: danger ? 'approval danger' : 'approval', role: 'group', ariaLabel: 'Approval' },
     h(
       'header',
       {},
       h('div', { className: 'status', role: 'alert' }, visible(title)),
-      kind === 'edit' && button('link', 'Open diff', () => send({ type: 'showProposal' })),
+      kind === 'edit' && diff && button('link', 'Open diff', () => send({ type: 'showProposal' })),
     ),
     reason && h('div', 'reason', reason),
     danger && h('div', 'notice warning', danger),
     subject && h('pre', { tabIndex: 0 }, visible(subject)),
     cwd && cwd !== '.' && h('div', 'note', `In ${visible(cwd)}`),
-    diff && diffView(diff),
-    h(
-      'div',
-      'actions',
-      button(danger ? 'secondary' : 'primary', 'Allow', answer('allow')),
-      approval.always && button('secondary', 'Always', answer('always'), 'Allow this, and do not ask about it again'),
-      button(danger ? 'primary' : 'secondary', 'Deny', answer('deny')),
-    ),
+    hunks.length > 0 ? h('div', 'changes', ...hunkViews) : diff && h('div', 'changes', diffView(diff, path)),
+    approval.note && h('div', 'note summary', visible(approval.note)),
+    h('div', 'actions', allow, button(danger ? 'primary' : 'secondary', 'Deny', answer('deny'))),
+    lasting.length > 0 && h('div', 'lasting', ...lasting),
     note,
   );
+  element.addEventListener('input', () => {
+    const rejectedHunks = rejected();
+    const kept = hunks.length - rejectedHunks.length;
+    send({ type: 'remarks', id, note: note.value, rejectedHunks });
+    setText(allow, kept === hunks.length ? 'Allow' : `Allow ${kept} of ${hunks.length}`);
+    allow.disabled = hunks.length > 0 && kept === 0;
+    for (const choice of lasting) choice.disabled = kept < hunks.length;
+  });
+  note.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' || event.isComposing || event.ctrlKey || !note.value.trim()) return;
+    // With some changes unticked, the note may be about those alone, so a button has to say which is meant.
+    if (rejected().length === 0) answer('deny')();
+  });
+  return element;
 });

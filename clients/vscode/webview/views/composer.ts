@@ -1,7 +1,7 @@
 import type { Panel } from '../../messages.ts';
 import { button, h, setText } from '../dom.ts';
 import { send } from '../host.ts';
-import { MentionMenu } from './mention-menu.ts';
+import { CompletionMenu } from './completion-menu.ts';
 import { selectors, updateSelectors } from './selectors.ts';
 
 const input = h('textarea', { ariaLabel: 'Message', rows: 2 });
@@ -14,13 +14,19 @@ const queueButton = button('secondary', 'Queue', () => submit(true), 'Run it aft
 const stopButton = button('secondary', 'Stop', () => send({ type: 'stop' }));
 let busy = false;
 
-export const mentionMenu = new MentionMenu(input);
+export const completionMenu = new CompletionMenu(input);
 
 export const composer = h(
   'footer',
   {},
   consulted,
-  h('div', 'composer', mentionMenu.element, input, h('div', 'actions', context, queueButton, submitButton, stopButton)),
+  h(
+    'div',
+    'composer',
+    completionMenu.element,
+    input,
+    h('div', 'actions', context, queueButton, submitButton, stopButton),
+  ),
   selectors,
 );
 
@@ -52,7 +58,7 @@ input.addEventListener('input', edited);
 input.addEventListener('keydown', (event) => {
   // With Ctrl, Enter belongs to the editor's key bindings.
   if (event.isComposing || event.ctrlKey || event.shiftKey) return;
-  if (mentionMenu.press(event.key)) return event.preventDefault();
+  if (completionMenu.press(event.key)) return event.preventDefault();
   if (event.key !== 'Enter') return;
   event.preventDefault();
   submit(event.altKey);
@@ -71,7 +77,7 @@ export function restoreText(text: string): void {
 
 export function updateComposer(panel: Panel): void {
   busy = panel.busy;
-  input.placeholder = busy ? 'Add to the running request' : 'Ask or instruct; @ for files';
+  input.placeholder = busy ? 'Add to the running request' : 'Ask or instruct; @ for files, / for skills';
   context.hidden = !panel.context;
   setText(contextText, panel.context ?? '');
   consulted.hidden = !panel.consult;

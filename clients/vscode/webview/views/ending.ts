@@ -7,7 +7,7 @@ import type { Ending } from '../run.ts';
 export const STATUS_LABELS: Readonly<Record<Ending['status'], string>> = {
   answered: 'Answered',
   done: 'Done',
-  unverified: 'Changed, not checked',
+  unverified: 'Changed, not verified',
   incomplete: 'Incomplete',
   blocked: 'Needs you',
   failed: 'Failed',
@@ -15,12 +15,22 @@ export const STATUS_LABELS: Readonly<Record<Ending['status'], string>> = {
   interrupted: 'Interrupted',
 };
 
-function fileRow(runId: string, path: string, restored: boolean): HTMLElement {
+function fileRow(runId: string, path: string, undone: Ending['undone']): HTMLElement {
+  const restored = undone?.restored.includes(path);
+  const force = undone?.conflicts.includes(path) && !undone.redo;
+  const undo = force
+    ? button(
+        'link quiet',
+        'Undo anyway',
+        () => send({ type: 'undo', runId, path, force }),
+        'Later changes go too; Redo brings them back',
+      )
+    : button('link quiet', 'Undo', () => send({ type: 'undo', runId, path }), `Undo ${path}`);
   return h(
     'li',
     restored ? 'restored' : '',
     button('link target', path, () => send({ type: 'showChange', runId, path }), 'Show the changes'),
-    !restored && button('link quiet', 'Undo', () => send({ type: 'undo', runId, path }), `Undo ${path}`),
+    restored ? button('link quiet', 'Redo', () => send({ type: 'redo', runId, path }), `Redo ${path}`) : undo,
   );
 }
 
@@ -40,14 +50,16 @@ export function endingView({ runId, recoveryDir }: EventOf<'start'>, ending: End
       h(
         'ul',
         { className: 'files', ariaLabel: 'Changed files' },
-        ...changedFiles.map((path) => fileRow(runId, path, isRestored(path))),
+        ...changedFiles.map((path) => fileRow(runId, path, undone)),
       ),
-    commandChanges.length > 0 && h('div', 'note', `Changed by commands, which undo leaves: ${listed(commandChanges)}`),
+    commandChanges.length > 0 && h('div', 'note', `Changed by commands: ${listed(commandChanges)}`),
     undone && h('div', { className: 'summary note', role: 'status' }, undone.summary),
     h(
       'div',
       'actions',
-      !changedFiles.every(isRestored) && button('secondary', 'Undo run', () => send({ type: 'undo', runId })),
+      ![...changedFiles, ...commandChanges].every(isRestored) &&
+        button('secondary', 'Undo run', () => send({ type: 'undo', runId })),
+      !!undone?.restored.length && button('secondary', 'Redo run', () => send({ type: 'redo', runId })),
       button('link quiet', 'Show log', () => send({ type: 'showLog', recoveryDir })),
       ms !== undefined && h('span', 'time', duration(ms)),
     ),

@@ -6,6 +6,7 @@ import { approvalView } from './approval.ts';
 import { composer } from './composer.ts';
 import { conversationsView } from './conversations.ts';
 import { STATUS_LABELS } from './ending.ts';
+import { modelCard } from './models.ts';
 import { runView } from './run.ts';
 
 /** Within this many pixels of the end, the view follows new output. */
@@ -41,24 +42,31 @@ export function mountPage(dispatch: (action: Action) => void): (state: State) =>
   return (state) => {
     const { runs, panel } = state;
     const following = main.scrollHeight - main.scrollTop - main.clientHeight < FOLLOW_DISTANCE;
+    // Drawing a longer list must not lose the reader's place in it.
+    const { scrollTop } = main;
     const empty = runs.length === 0 && panel.waiting.length === 0;
     const elements = runs.map((run) => {
       const view = viewOf(run.start);
       view.update(run, { open: traceIsOpen(state, run), latest: run === runs.at(-1) && !panel.busy });
       return view.element;
     });
-    const list = conversationsView(panel.conversations);
+    const list = conversationsView(panel);
     if (panel.listing) setChildren(content, [list]);
     else if (empty) setChildren(content, [welcome, panel.conversations.length > 0 && list]);
     else setChildren(content, [...elements, panel.waiting.length > 0 && waitingView(panel.waiting)]);
 
     setText(errorText, panel.error ?? '');
-    setChildren(dock, [panel.error !== null && error, panel.approval && approvalView(panel.approval)]);
+    setChildren(dock, [
+      panel.error !== null && error,
+      modelCard(panel),
+      panel.approval && approvalView(panel.approval),
+    ]);
     const ending = runs.at(-1)?.ending;
     setText(announcer, ending ? STATUS_LABELS[ending.status] : '');
 
     const first = panel.listing ? undefined : elements[0];
     if (first ? following || first !== shown : shown) main.scrollTo(0, first ? main.scrollHeight : 0);
+    else if (!first) main.scrollTo(0, scrollTop);
     shown = first;
   };
 }

@@ -54,6 +54,7 @@ export function runView(start: EventOf<'start'>, onTraceClick: () => void): RunV
   const activityText = h('span');
   const activity = h('div', 'activity', h('span', 'spinner'), activityText);
   const runPlan = button('primary', 'Run this plan', () => send({ type: 'runPlan' }));
+  const resend = button('primary', 'Send again', () => send({ type: 'resend', runId: start.runId, text: start.text }));
   const ending = memo((value: Ending) => endingView(start, value));
   const element = h('article', 'run');
 
@@ -84,6 +85,7 @@ export function runView(start: EventOf<'start'>, onTraceClick: () => void): RunV
       !run.ending && (run.activity !== undefined || !stepping || !open) && activity,
       run.ending && ending(run.ending),
       planning && latest && run.ending?.status === 'answered' && runPlan,
+      latest && (run.ending?.status === 'failed' || run.ending?.status === 'interrupted') && resend,
     ]);
   };
   return { element, update };

@@ -4,9 +4,18 @@ import { send } from '../host.ts';
 
 type Options = [value: string, label: string][];
 
+/** No model has this name. */
+const DOWNLOAD = ' download';
+
+let shown: Choices | null = null;
+
 function selector(key: keyof Choices, label: string, options: Options): HTMLSelectElement {
   const select = h('select', { className: key, title: label, ariaLabel: label });
-  select.addEventListener('change', () => send({ type: 'choose', key, value: select.value }));
+  select.addEventListener('change', () => {
+    if (select.value !== DOWNLOAD) return send({ type: 'choose', key, value: select.value });
+    select.value = shown?.[key] ?? '';
+    send({ type: 'download' });
+  });
   setOptions(select, options);
   return select;
 }
@@ -21,9 +30,10 @@ function setOptions(select: HTMLSelectElement, options: Options): void {
 }
 
 function modelOptions({ models, choices }: Panel): Options {
-  const options: Options = models.map(({ name, remote }) => [name, remote ? `${name} (remote)` : name]);
+  const options: Options = (models ?? []).map(({ name, remote }) => [name, remote ? `${name} (remote)` : name]);
   const current = choices?.model ?? '';
-  return options.some(([name]) => name === current) ? options : [[current, current || 'No model'], ...options];
+  if (!options.some(([name]) => name === current)) options.unshift([current, current || 'No model']);
+  return [...options, [DOWNLOAD, 'Download a model…']];
 }
 
 const selects = {
@@ -43,6 +53,10 @@ const selects = {
   ]),
 } satisfies Record<keyof Choices, HTMLSelectElement>;
 
+// Early enough for a model that was installed meanwhile to be in the list when it opens.
+for (const nearing of ['pointerenter', 'focus'])
+  selects.model.addEventListener(nearing, () => send({ type: 'listModels' }));
+
 const consult = button(
   'link quiet',
   'Consult…',
@@ -59,7 +73,8 @@ export const selectors = h(
 
 export function updateSelectors(panel: Panel): void {
   selectors.hidden = !panel.choices;
-  consult.hidden = panel.models.length < 2;
+  shown = panel.choices;
+  consult.hidden = (panel.models?.length ?? 0) < 2;
   setOptions(selects.model, modelOptions(panel));
   for (const [key, select] of Object.entries(selects)) select.value = panel.choices?.[key as keyof Choices] ?? '';
 }

@@ -24,7 +24,7 @@ function stepView(step: StepEvent): HTMLElement {
   const target = path
     ? button('link target', step.target, () => send({ type: 'open', path, line }), `Open ${path}`)
     : h('span', 'target', step.target);
-  const detail = diff ? diffView(diff) : output && h('pre', { tabIndex: 0 }, output);
+  const detail = diff ? diffView(diff, path) : output && h('pre', { tabIndex: 0 }, output);
   return h(
     'div',
     `step ${state}`,
