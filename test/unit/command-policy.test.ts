@@ -1,11 +1,13 @@
-import { appendFileSync, mkdirSync, symlinkSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { storeFolder } from '../../server/base/folders.ts';
 import { quote } from '../../server/base/shell.ts';
 import { fromCmd, parseScript } from '../../server/code/shell/parse.ts';
-import { isListed, storedRules, storeRule } from '../../server/commands/policy/allowed.ts';
-import { dangerOf } from '../../server/commands/policy/danger.ts';
+import { isAllowed, isListed, storedRules, storeRule } from '../../server/commands/policy/allowed.ts';
+import { undoWarning } from '../../server/commands/policy/beyond-undo.ts';
+import { dangerOf, judge } from '../../server/commands/policy/danger.ts';
+import { prefixOf } from '../../server/commands/policy/prefix.ts';
 import { isReadOnly } from '../../server/commands/policy/read-only.ts';
 import { project } from '../support/project.ts';
 
@@ -241,4 +243,81 @@ test.each([
 test.each(['a b', "it's", '$(x) `y` "z"', '*', '', '~', 'a\nb'])('%j stays one word when quoted', async (word) => {
   const { commands } = await parseScript(`echo ${quote(word, false)}`);
   expect(commands.map(({ words }) => words)).toEqual([['echo', word]]);
+});
+
+describe('a prefix', () => {
+  test.each([
+    ['npm test -- a.test.js', 'npm test'],
+    ['npm run lint --fix', 'npm run lint'],
+    ['npx vitest run a', 'npx vitest'],
+    ['uv run pytest -k a', 'uv run pytest'],
+    ['python3 -m pytest -q 2>&1', 'python3 -m pytest'],
+    ['node --test a.js', 'node --test'],
+    ['node tools/build.js --fast', 'node tools/build.js'],
+    ['cargo test add', 'cargo test'],
+    ['go run main.go', undefined],
+    ['node -e 1', undefined],
+    ['bash -c ls', undefined],
+    ['env', undefined],
+    ['npm exec', undefined],
+    ['git -C lib status', undefined],
+    ['rm old', undefined],
+    ['npm test && ls', undefined],
+  ])('of %j is %j', async (command, prefix) => expect(prefixOf(await parseScript(command))?.join(' ')).toBe(prefix));
+
+  const allowed = (command) => isAllowed(command, [{ prefix: ['npm', 'test'] }]);
+  test.each(['npm test', 'npm "test" -- -t "a; b"', 'npm test x 2>&1'])('covers %j', async (command) =>
+    expect(await allowed(command)).toBe(true),
+  );
+  test.each([
+    'npm testing',
+    'npm',
+    './npm test',
+    'A=1 npm test',
+    'npm test && npm test',
+    'npm test; ls',
+    'npm test\nls',
+    'npm test | sh',
+    'npm test &',
+    'npm test > log',
+    'npm test $(ls)',
+    'npm test "`ls`"',
+    'npm test <(ls)',
+    'npm test $FLAGS',
+  ])('does not cover %j', async (command) => expect(await allowed(command)).toBe(false));
+});
+
+test('commands allowed with the released version still are, and narrower rules stay out of its file', async () => {
+  const p = project();
+  vi.stubEnv('XDG_DATA_HOME', p.env.XDG_DATA_HOME);
+  const [released, file] = ['test/fixtures/allowed-v1', storeFolder(p.root)].map((at) =>
+    join(at, 'allowed-commands.jsonl'),
+  );
+  cpSync(released, file);
+  storeRule(p.root, { command: 'make', sandbox: true });
+  storeRule(p.root, { prefix: ['npm', 'test'] });
+  expect(storedRules(p.root)).toEqual([
+    { command: 'echo one' },
+    { command: `echo "é two" && printf '%s\\n' three` },
+    { command: 'make', sandbox: true },
+    { prefix: ['npm', 'test'] },
+  ]);
+  expect(readFileSync(file)).toEqual(readFileSync(released));
+  appendFileSync(join(storeFolder(p.root), 'allowed-rules.jsonl'), '{"version":2}\n');
+  expect(() => storedRules(p.root)).toThrow(/allowed-rules.jsonl has version 2/);
+});
+
+test.each([
+  ['rm -r node_modules', /ignored folder/],
+  ['cd sub && echo x >> ../../outside/keep.txt', /outside the workspace/],
+  ['rm ../outside/keep.txt', /outside the workspace/],
+  ['git add -A && git commit -m x', /index, branches or stash/],
+  ['env npm install left-pad', /installed packages/],
+  ['python3 -m pip install six', /installed packages/],
+  ['rm a.js; mv sub lib; git status > /dev/null', /^$/],
+  ['npm test', /^$/],
+])('the question on %j says what undo leaves out', async (command, warning) => {
+  const p = workspace();
+  p.write('node_modules/a/index.js', 'x');
+  expect((await undoWarning(p.root, await judge(command, p.root, p.root), false)) ?? '').toMatch(warning);
 });

@@ -27,12 +27,21 @@ const STREAM = /^\/(?:dev\/std(?:out|err)|(?:dev|proc\/self)\/fd\/\d)$/;
 
 class Danger extends Error {}
 
+/** What a command line itself says that it does. The project's own scripts are left out. */
+export interface Reach {
+  /** Real paths that it deletes or writes. */
+  places: string[];
+  /** Each program with its arguments, those behind wrappers too. */
+  commands: string[][];
+}
+
 /** Follows a command through all that it would run, and throws a `Danger` at the first destructive step. */
 class Judge {
   constructor(
     private readonly root: string,
     /** Where the shell may be by now. */
     private folders: string[],
+    private readonly reach: Reach,
     /** False inside the project's own scripts, where only what is plainly destructive counts. */
     private readonly strict = true,
     private readonly depth = 0,
@@ -44,6 +53,7 @@ class Judge {
     if (shape === 'broken') this.doubt('its syntax cannot be judged');
     // In a loop or a function, a later `cd` can come before an earlier line.
     for (const command of shape === 'complex' ? [...commands, ...commands] : commands) {
+      this.notePlaces(command.writes.map(({ path }) => path));
       this.effects({ overwrites: command.writes.filter(({ append }) => !append).map(({ path }) => path) });
       const before = this.folders;
       await this.command(command);
@@ -58,10 +68,10 @@ class Judge {
   }
 
   /** Judges what a command starts. Its folders stay possible afterwards, as they do after `eval`. */
-  private async nested(judge: (inner: Judge) => Promise<void>, strict = this.strict): Promise<void> {
+  private async nested(read: (inner: Judge) => Promise<void>, strict = this.strict): Promise<void> {
     if (this.depth >= MAX_DEPTH) return this.doubt('it is nested too deeply to be judged');
-    const inner = new Judge(this.root, this.folders, strict, this.depth + 1, this.visited);
-    await judge(inner);
+    const inner = new Judge(this.root, this.folders, this.reach, strict, this.depth + 1, this.visited);
+    await read(inner);
     if (strict) this.folders = [...new Set([...this.folders, ...inner.folders])];
   }
 
@@ -71,6 +81,7 @@ class Judge {
     const args = words.slice(1);
     if (program.includes(UNKNOWN) || /[*?]|.\[/.test(program)) this.doubt('its program is known only when it runs');
     const exists = (path: string): boolean => this.places(path).some(existsSync);
+    if (this.strict) this.reach.commands.push(words);
     const reason = inherentDanger(words) ?? (program === 'git' ? gitDanger(args, exists) : undefined);
     if (reason) throw new Danger(reason);
     this.effects(effectsOf(words));
@@ -79,7 +90,7 @@ class Judge {
     const text = program === 'git' ? gitScript(args) : inlineScript(words);
     if (text !== undefined) return this.nested((inner) => inner.script(text));
     for (const inner of this.started(command))
-      await this.nested((judge) => judge.command({ ...command, words: inner }));
+      await this.nested((nested) => nested.command({ ...command, words: inner }));
     if (SHELL.test(program) || program === 'source' || words[0] === '.') await this.shell(command);
     else if (INTERPRETER.test(program)) await this.interpreter(command);
     else await this.projectScripts(words);
@@ -155,7 +166,13 @@ class Judge {
     await this.nested((inner) => inner.script(text), false);
   }
 
+  private notePlaces(words: string[]): void {
+    const places = words.filter((word) => this.strict && !STREAM.test(word)).flatMap((word) => this.places(word));
+    this.reach.places.push(...places.filter((place) => place !== UNKNOWN && place !== '/dev/null'));
+  }
+
   private effects({ deletes = [], prunes = [], overwrites = [] }: Effects): void {
+    this.notePlaces([...deletes, ...prunes, ...overwrites]);
     for (const word of [...deletes, ...prunes]) {
       for (const place of this.places(word)) this.removal(place, deletes.includes(word));
     }
@@ -181,13 +198,19 @@ class Judge {
   }
 }
 
-/** Why `command` counts as destructive when run in `cwd`, or undefined. It runs nothing. */
-export async function dangerOf(command: string, root: string, cwd: string = root): Promise<string | undefined> {
+/** Reads `command` as if run in `cwd`, as far as its first destructive step. It runs nothing. */
+export async function judge(command: string, root: string, cwd: string): Promise<Reach & { danger?: string }> {
+  const reach: Reach = { places: [], commands: [] };
   try {
-    await new Judge(root, [cwd]).script(command);
-    return undefined;
+    await new Judge(root, [cwd], reach).script(command);
+    return reach;
   } catch (error) {
-    if (error instanceof Danger) return error.message;
+    if (error instanceof Danger) return { ...reach, danger: error.message };
     throw error;
   }
+}
+
+/** Why `command` counts as destructive when run in `cwd`, or undefined. */
+export async function dangerOf(command: string, root: string, cwd: string = root): Promise<string | undefined> {
+  return (await judge(command, root, cwd)).danger;
 }

@@ -7,7 +7,8 @@ import { parseScript } from '../../code/shell/parse.ts';
 import type { Prepared } from '../prepare.ts';
 import type { NoSandbox, Sandbox } from '../sandbox/sandbox.ts';
 import { isAllowed, type Rule, storedRules, storeRule } from './allowed.ts';
-import { dangerOf } from './danger.ts';
+import { undoWarning } from './beyond-undo.ts';
+import { dangerOf, judge } from './danger.ts';
 import { prefixOf } from './prefix.ts';
 
 /** Leave to run a command: in this sandbox, or with the user's own permissions. */
@@ -93,7 +94,7 @@ export class Permits {
     const { run } = this;
     if (!run.attended || this.keptInside.has(keyOf(prepared))) return false;
     const danger = await dangerOf(prepared.command, run.root, prepared.cwd.absolute);
-    const note = `It failed because ${hindrance}. Outside, it runs again from the start, with all your permissions.`;
+    const note = `It failed because ${hindrance}. Outside, it runs again from the start, with all your permissions. Undo covers only the workspace.`;
     const always = !danger && run.settings.sandbox === 'auto';
     const alwaysLabel = always ? 'Always allow this command outside the sandbox, in this workspace' : undefined;
     const answer = await this.offer({
@@ -132,10 +133,11 @@ export class Permits {
   private async ask(prepared: Prepared, background = false): Promise<Permit> {
     const { run } = this;
     const { command, cwd } = prepared;
-    const danger = await dangerOf(command, run.root, cwd.absolute);
+    const { danger, ...reach } = await judge(command, run.root, cwd.absolute);
     const usual = await this.usual();
+    const note = run.attended ? await undoWarning(run.root, reach, usual.sandbox !== undefined) : undefined;
     const where = usual.sandbox ? ' in the sandbox' : '';
-    const question = { ...questionOn(prepared, where), danger };
+    const question = { ...questionOn(prepared, where), danger, note };
     if (danger) return run.approve({ ...question, always: false }).then(() => usual);
 
     const prefix = prefixOf(await parseScript(command));
