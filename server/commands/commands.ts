@@ -127,7 +127,7 @@ export class Commands {
   /** What the model could do next. `clipped` says that it will not read all of the output. */
   async advice({ command, cwd }: Cleared, ending: Ending, clipped: boolean): Promise<string | undefined> {
     const { run } = this;
-    if (ending.hindered) return `The sandbox stopped it: ${ending.hindered}. Do without it, or tell the user.`;
+    if (ending.hindered) return `Not the code's fault: ${ending.hindered}. Leave that part, and tell the user.`;
     if (ending.killed?.startsWith('timed out'))
       return 'It never ended. Look for an endless loop or a watch mode; start a server with the process tool.';
     if (!run.policy.commandRepair) return undefined;

@@ -101,11 +101,11 @@ export class Trials {
   /** Undefined where the user would have to be asked. */
   private async grantFor(check: Prepared): Promise<Grant | false | undefined> {
     const known = this.grants.get(this.keyOf(check));
-    if (known) return known;
+    if (known !== undefined) return known;
     const mounting = await this.mounting();
-    if (mounting) return (await this.permits.earlier(check)) ? mounting : known;
+    if (mounting) return (await this.permits.earlier(check)) ? mounting : undefined;
     const permit = this.run.settings.edits === 'auto' && (await this.permits.standing(check));
-    return permit ? { ...permit, mounted: false } : known;
+    return permit ? { ...permit, mounted: false } : undefined;
   }
 
   private async ask(check: Prepared, what: string): Promise<Grant | false> {

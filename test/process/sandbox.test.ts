@@ -5,13 +5,17 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Denial, Failure } from '../../server/base/errors.ts';
 import { findProgram } from '../../server/base/shell.ts';
+import { checkSandbox } from '../../server/cli/doctor/sandbox.ts';
 import { Commands } from '../../server/commands/commands.ts';
 import { PLAIN_LAUNCHER } from '../../server/commands/launcher.ts';
 import { Bubblewrap } from '../../server/commands/sandbox/bubblewrap.ts';
 import { openSandbox } from '../../server/commands/sandbox/open.ts';
+import { seatbeltArguments } from '../../server/commands/sandbox/seatbelt.ts';
 import { Files } from '../../server/workspace/files.ts';
+import { run as runTurn } from '../support/cli.ts';
 import { project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';
+import { call, ollama } from '../support/scripted-ollama.ts';
 
 const NONE = async () => ({ missing: 'bubblewrap is not installed.' });
 /** As bubblewrap before 0.11 is. */
@@ -119,8 +123,16 @@ describe.runIf(process.platform === 'linux')('in bubblewrap', () => {
   test('a settings file that a command creates is set aside', async () => {
     const p = project();
     const { output } = await bench(p, ON).sh('echo {} > .handrail.json');
-    expect(output).toContain('.handrail.json may not be created in the sandbox');
+    expect(output).toContain('.handrail.json may not be changed in the sandbox');
     expect(readdirSync(p.root)).toEqual([expect.stringMatching(/^\.handrail\.json\.blocked-/)]);
+  });
+
+  test('hooks that are a link keep their content and their link', async () => {
+    const p = project({ 'tools/hooks/pre-commit': 'mine' });
+    git(p, 'init', '-q', '--template=');
+    symlinkSync('../tools/hooks', p.path('.git/hooks'));
+    await bench(p, ON).sh('echo x >> tools/hooks/pre-commit; cd .git; mv hooks old; mkdir hooks');
+    expect(p.read('.git/hooks/pre-commit')).toBe('mine');
   });
 
   test("the user's settings are read-only even where the workspace is the home folder", async () => {
@@ -266,6 +278,51 @@ describe.runIf(process.platform === 'linux')('in bubblewrap', () => {
     expect(await commands.trial(check, options)).toMatchObject({ output: 'new', mounted: false });
     expect([p.read('a.txt'), asked.length]).toEqual(['old', 1]);
   });
+});
+
+test.runIf(process.platform === 'linux')(
+  'a whole run: the answer "always, in the sandbox" reaches the command',
+  async () => {
+    const p = project();
+    const server = await ollama([call('run_command', { command: 'touch made ../x' })]);
+    const answers = [{ decision: 'always', option: 'sandbox' }, { decision: 'deny' }];
+    const { result, events } = await runTurn(p, server, 'Run the command', ['--review', 'off'], {
+      ask: async () => answers.shift(),
+    });
+    expect(events.filter(({ type }) => type === 'approval').map(({ title }) => title)).toEqual([
+      'Run touch made ../x',
+      'Run touch made ../x outside the sandbox',
+    ]);
+    expect([p.exists('made'), p.exists('../x')]).toEqual([true, false]);
+    expect(result.status).not.toBe('blocked');
+    expect(
+      server.requests
+        .at(-1)
+        .messages.map(({ content }) => content)
+        .join(),
+    ).toContain('read-only in the sandbox');
+  },
+);
+
+test('Seatbelt is given paths only as parameters, and its denials come after what they narrow', () => {
+  const args = seatbeltArguments(['/w/a") (allow'], { locked: ['/w/hooks'], pinned: [], hidden: ['/h/.ssh'] });
+  expect(args.slice(0, 6)).toEqual(['-D', 'P1=/w/a") (allow', '-D', 'P2=/w/hooks', '-D', 'P3=/h/.ssh']);
+  expect(args.at(-1)).toMatch(
+    /allow file-write\* \(subpath \(param "P1".*deny file-write\* \(subpath \(param "P2".*deny file-read.*"P3"/s,
+  );
+  expect(args.at(-1)).not.toContain('/w/');
+});
+
+test.runIf(process.platform === 'linux')('doctor names the sandbox, or what its lack means', async () => {
+  const { root, base } = project();
+  const found = [];
+  const check = (sandbox) => checkSandbox(root, { sandbox }, (level, _, text) => found.push(`${level} ${text}`));
+  await check('auto');
+  vi.stubEnv('PATH', base);
+  for (const setting of ['auto', 'on', 'off']) await check(setting);
+  expect(found).toEqual(
+    [/^ok bubblewrap/, /^warning .*Install/, /^fault .*Install/, /^ok None/].map((text) => expect.stringMatching(text)),
+  );
 });
 
 describe('with no sandbox', () => {

@@ -84,6 +84,8 @@ export class Permits {
   /** Resolves when the command may run, and throws when it may not. */
   async require(prepared: Prepared, { of, background }: Asking = {}): Promise<Permit> {
     await refuseBadSyntax(prepared.command);
+    // A no withdraws an earlier yes.
+    this.given.delete(keyOf(prepared));
     const permit = (await this.standing(prepared, of)) ?? (await this.ask(prepared, background));
     this.given.set(keyOf(prepared), permit);
     return permit;

@@ -7,7 +7,7 @@ import { Job } from '../job.ts';
 import { hindranceIn } from './hindrance.ts';
 import { holdNetwork, listensOn, type Network, socketFiles } from './network.ts';
 import { probe } from './probe.ts';
-import { confinedEnvironment, disarm, isFolder, type Rules, realPath, rulesFor } from './rules.ts';
+import { confinedEnvironment, guardNames, isFolder, type Rules, realPath, rulesFor } from './rules.ts';
 import type { NoSandbox, Sandbox, SandboxOptions, StandIns } from './sandbox.ts';
 import { overlayMounts, readOnlyMounts, writeLayer } from './stand-ins.ts';
 import { removeFolder } from './temporary.ts';
@@ -54,15 +54,12 @@ export class Bubblewrap implements Sandbox {
   start(command: string, options: SandboxOptions): Job {
     const { root } = this;
     const rules = rulesFor(root);
-    const absent = rules.locked.filter((path) => !existsSync(path));
-    const workspace = [
-      ...same('--bind', [root, ...rules.pinned]),
-      ...same('--ro-bind', rules.locked.filter(existsSync)),
-    ];
+    const mountable = rules.locked.filter((path) => existsSync(path) && realPath(path) === path);
+    const workspace = [...same('--bind', [root, ...rules.pinned]), ...same('--ro-bind', mountable)];
     const temporary = ['--bind', join(this.folder(), 'tmp'), '/tmp'];
     const bwrap = [this.bwrap, ...this.arguments(rules, options, temporary, workspace)];
     const wrapper = this.network ? [...this.network.wrapper, ...bwrap, '--share-net'] : bwrap;
-    return this.job(command, options, wrapper, () => disarm(root, absent));
+    return this.job(command, options, wrapper, guardNames(root, rules.locked));
   }
 
   startWith(files: StandIns, command: string, options: SandboxOptions): Job {
@@ -86,7 +83,8 @@ export class Bubblewrap implements Sandbox {
   hindrance(command: string, output: string): string | undefined {
     const { hidden, locked } = rulesFor(this.root);
     const shown = stillNeeded(this.root, process.env);
-    const named = new Set(output.match(/(?<![\w.-])\/(?:tmp|run|var\/run)\/[\w./@+-]*\w/g));
+    const missed = output.split('\n').filter((line) => /no such file|not found|\bENOENT\b/i.test(line));
+    const named = new Set(missed.join('\n').match(/(?<![\w.-])\/(?:tmp|run|var\/run)\/[\w./@+-]*\w/g));
     const emptied = [...named].filter(
       (path) =>
         existsSync(path) &&

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, lstatSync, readdirSync, realpathSync, renameSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, renameSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
 import { configFolder, dataFolder } from '../../base/folders.ts';
 import { namesWithin } from '../../base/relative.ts';
 import { findProgram, quote } from '../../base/shell.ts';
@@ -23,7 +24,7 @@ const GIT_CONTROLS = ['hooks', 'config', 'config.worktree', 'commondir'];
 
 /** What every sandbox enforces. The paths are real, and absolute. */
 export interface Rules {
-  /** In the workspace, but not to be written. Some do not exist, and must not come to. */
+  /** In the workspace, but not to be written. Some are links, and some do not exist. */
   locked: string[];
   /** Writable, but not to be moved, since that would free what is locked below them. */
   pinned: string[];
@@ -88,7 +89,7 @@ export function rulesFor(root: string): Rules {
     : [git].filter(existsSync);
   const own = [join(root, REPOSITORY_FILE), configFolder(), dataFolder()];
   const locked = [...controls, ...(controls.length > 0 ? configuredPaths(root) : []), ...own]
-    .map(realPath)
+    .flatMap((path) => [join(realPath(dirname(path)), basename(path)), realPath(path)])
     .filter((path) => namesWithin(root, path)?.length);
   const above = (path: string): string[] =>
     (namesWithin(root, path) ?? []).slice(0, -1).map((_, index, names) => join(root, ...names.slice(0, index + 1)));
@@ -107,16 +108,35 @@ export function rulesFor(root: string): Rules {
   };
 }
 
-/** A mount cannot guard a name that is not there. So what appears under one is renamed, and nothing is lost. */
-export function disarm(root: string, absent: readonly string[]): string {
-  return absent
-    .filter((path) => lstatSync(path, { throwIfNoEntry: false }))
-    .map((path) => {
-      const kept = `${path}.blocked-${Date.now()}`;
-      renameSync(path, kept);
-      return `\n${relative(root, path)} may not be created in the sandbox. It is now ${relative(root, kept)}.`;
-    })
-    .join('');
+/** Undefined for no file, a link's target, or true for anything else. */
+function stateOf(path: string): string | true | undefined {
+  try {
+    return lstatSync(path).isSymbolicLink() ? readlinkSync(path) : true;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A mount can guard neither a name that is not there nor a link. The function that this returns puts those back as
+ * they were, and says so. What stood in their place is renamed, so that nothing is lost.
+ */
+export function guardNames(root: string, locked: readonly string[]): () => string {
+  const before = locked.map((path) => ({ path, state: stateOf(path) }));
+  return () =>
+    before
+      .filter(({ path, state }) => state !== true && stateOf(path) !== state)
+      .map(({ path, state }) => {
+        const [name, kept] = [relative(root, path), `${path}.blocked-${Date.now()}`];
+        try {
+          if (stateOf(path)) renameSync(path, kept);
+          if (typeof state === 'string') symlinkSync(state, path);
+          return `\n${name} may not be changed in the sandbox. Anything put there is now ${relative(root, kept)}.`;
+        } catch (error) {
+          return `\n${name} was changed in the sandbox, and could not be put back: ${messageOf(error)}`;
+        }
+      })
+      .join('');
 }
 
 /** `env` for a command whose only writable place outside the workspace is `temporary`. */
