@@ -4,7 +4,7 @@ import { parseScript } from '../code/shell/parse.ts';
 import type { Script } from '../code/shell/script.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
 import type { Files } from '../workspace/files.ts';
-import { type Change, watchChanges } from './changes.ts';
+import type { Change } from '../workspace/recovery/command-changes.ts';
 import { type Ending, type Environment, Jobs, type Permitted } from './jobs.ts';
 import type { Launcher } from './launcher.ts';
 import { Permits } from './policy/permits.ts';
@@ -90,7 +90,7 @@ export class Commands {
   async complete(cleared: Cleared, by: 'command' | 'check', seconds: number): Promise<Ending & { changes: Change[] }> {
     const { run } = this;
     if (by === 'check') this.checks.add(cleared.command);
-    const reportChanges = cleared.readOnly ? undefined : await watchChanges(run, by);
+    const reportChanges = cleared.readOnly ? undefined : await this.files.watchChanges(by);
     let ending: Ending;
     let changes: Change[];
     try {
@@ -147,7 +147,12 @@ export class Commands {
     await this.files.saved();
     await this.beforeChanges(true);
     const listening = await permit.sandbox?.shareNetwork?.();
-    const reportChanges = await watchChanges(this.run, 'command');
-    return { job: this.jobs.start({ ...prepared, ...permit }), reportChanges, listening };
+    const reportChanges = await this.files.watchChanges('command');
+    try {
+      return { job: this.jobs.start({ ...prepared, ...permit }), reportChanges, listening };
+    } catch (error) {
+      await reportChanges();
+      throw error;
+    }
   }
 }

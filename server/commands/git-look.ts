@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { oneLine, plain } from '../../shared/text.ts';
 import { codeOf, Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
@@ -49,10 +49,6 @@ const READS = new Map<string, { start: string[]; options: string }>([
   ['show', { start: ['log', '-n1', '-p', ...DIFFS], options: LOG_OPTIONS }],
   ['blame', { start: ['blame', '--no-textconv', '--date=short'], options: '-[wsleMC]|-L.*|--date=.*' }],
 ]);
-
-export function inRepository(folder: string): boolean {
-  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && inRepository(dirname(folder)));
-}
 
 /** The arguments for git, or undefined if `words` is none of the reads. Refuses what is not known to be harmless. */
 export function gitRead(root: string, words: readonly string[]): string[] | undefined {
