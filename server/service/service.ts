@@ -114,8 +114,7 @@ export class Service {
   }
 
   /** False when no running task takes the message, which is then for `prompt`. */
-  steer(given: string | ParamsOf<'handrail/steer'>): boolean {
-    const { text, attachments, root: named, conversationId } = typeof given === 'string' ? { text: given } : given;
+  steer({ text, attachments, root: named, conversationId }: ParamsOf<'handrail/steer'>): boolean {
     checkSize(text);
     const root = named === undefined ? this.steering.root : this.root(named);
     if (root === undefined) return false;

@@ -19,6 +19,7 @@ import { earlierRuns, hasPlan, recall } from '../history/recall.ts';
 import { readBrief } from '../intent/brief.ts';
 import { classify } from '../intent/classify.ts';
 import { continuesWork } from '../intent/follow-up.ts';
+import { ToolsRefused } from '../models/features.ts';
 import type { Model } from '../models/model.ts';
 import { repair } from '../repair/repair.ts';
 import type { Loaded } from '../settings/load.ts';
@@ -64,6 +65,7 @@ async function chooseModel(run: LoggedRun, { connect, repositoryModel: localOnly
     remote: !!remote,
   });
   if (picked) emit({ type: 'notice', level: 'info', text: `No model was named, so ${name} was picked.` }, ONCE);
+  if (model.info.note) emit({ type: 'notice', level: 'warning', text: model.info.note }, ONCE);
   if (remote) {
     emit(
       {
@@ -123,15 +125,21 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   if (route === 'task')
     for (const event of carriedFrom(runs, params.text, earlier.resumed !== undefined)) run.emit(event);
   if (intent === 'task' && route === 'task') steering.open(run);
-  let exit: Exit;
-  try {
-    run.signal.throwIfAborted();
+  const work = async (): Promise<Exit> => {
     const model = await chooseModel(run, options);
     const given = { attachments: params.attachments ?? [], earlier: memory };
     const strategy = route === 'task' ? agent(given, steering, repair) : answer(given);
-    exit = await (intent === 'chat'
+    return intent === 'chat'
       ? chat({ run, model, toolbox: options.toolbox })
-      : workWith(strategy, run, model, options, { mode, called }));
+      : workWith(strategy, run, model, options, { mode, called });
+  };
+  let exit: Exit;
+  try {
+    run.signal.throwIfAborted();
+    // A server that turns out to refuse tools does so at the first request, and is then spoken to in text.
+    exit = await work().catch((error) =>
+      error instanceof ToolsRefused && settings.dialect === 'auto' ? work() : Promise.reject(error),
+    );
   } catch (error) {
     exit = exitFor(error);
   }

@@ -1,17 +1,19 @@
+import { existsSync } from 'node:fs';
 import { count, oneLine } from '../../shared/text.ts';
 import { Refusal } from '../base/errors.ts';
 import { shareOut } from '../base/shares.ts';
+import { noteGlimpses } from '../workspace/discovery/glimpses.ts';
 import { listPaths } from '../workspace/discovery/list.ts';
 import { unseenInstructions } from '../workspace/instructions.ts';
+import { resolvePath } from '../workspace/paths.ts';
 import { find } from './lookups/find.ts';
-import { failure, type Lookup, type LookupContext, type Rendered } from './lookups/lookup.ts';
+import { failure, type Lookup, type LookupContext, labelFor, type Rendered } from './lookups/lookup.ts';
 import { read } from './lookups/read.ts';
 import { search } from './lookups/search.ts';
 import type { Part, Tool, ToolContext, ToolResult } from './tool.ts';
 
-const KINDS = ['read', 'search', 'find'] as const;
-type Kind = (typeof KINDS)[number];
-type Args = { [K in Kind]?: string[] };
+type Kind = 'read' | 'search' | 'find';
+type Args = { [K in Kind | 'path']?: string[] } & { in?: string };
 type Step = Lookup & { kind: Kind; query: string };
 
 const LOOK_UP = { read, search, find };
@@ -41,6 +43,9 @@ export const explore: Tool<Args> = {
       optional: true,
       synonyms: ['pattern', 'patterns', 'glob', 'globs'],
     },
+    in: { type: 'string', description: 'folder to search', optional: true, synonyms: ['within', 'scope'] },
+    // Beside a search, other agents' tools take this as the place to search. Alone it is a file to read.
+    path: { type: 'list', optional: true, hidden: true, synonyms: ['paths', 'folder', 'directory', 'dir'] },
   },
   example: EXAMPLE,
   readOnly: true,
@@ -54,7 +59,8 @@ export const explore: Tool<Args> = {
     const instructions = await instructionsFor(draft, context);
     const rendered = instructions ? renderAll(steps, context.budget - instructions.text.length) : draft;
     const parts = rendered.map(
-      ({ step: { kind, query, label, state }, text, facts = text, shown, clipped = false }) => {
+      ({ step: { kind, query, label, state }, text, facts = text, shown, matches, clipped = false }) => {
+        if (matches) noteGlimpses(context.run, matches);
         context.run.emit({ type: 'lookup', kind, query, found: state === 'found', clipped });
         return { text, label, facts, shown: shown ? [shown] : [] };
       },
@@ -70,20 +76,42 @@ export const explore: Tool<Args> = {
   },
 };
 
+/** The workspace path that a search is held to; undefined for all of it. A glob's ending, as in `src/**`, adds nothing. */
+function placeOf(root: string, given: string | undefined): string | undefined {
+  const trimmed = given?.trim().replace(/(?:^|\/)\*\*?(?:\/\*)?$/, '');
+  if (!trimmed) return undefined;
+  const { path, absolute } = resolvePath(root, trimmed);
+  if (!existsSync(absolute))
+    throw new Refusal(`${oneLine(path)} does not exist, so nothing was searched. Name a folder, or none.`);
+  return path === '.' ? undefined : path;
+}
+
+/** Each look-up of a call, with the place that it is held to. */
+function queriesOf(args: Args): { kind: Kind; query: string; place?: string }[] {
+  const given = (kind: Kind): string[] => [...new Set(args[kind])].filter((query) => query.trim());
+  const searches = given('search').length + given('find').length > 0;
+  const places = !searches ? [] : args.in ? [args.in] : (args.path ?? []);
+  const reads = given('read').filter((query) => !args.path?.includes(query) || !places.includes(query));
+  const held = (kind: Kind): ReturnType<typeof queriesOf> =>
+    given(kind).flatMap((query) => (places.length > 0 ? places : [undefined]).map((place) => ({ kind, query, place })));
+  return [...reads.map((query) => ({ kind: 'read' as const, query })), ...held('search'), ...held('find')];
+}
+
 async function lookUp(args: Args, { run, files }: ToolContext): Promise<Step[]> {
   let paths: Promise<string[]> | undefined;
   const lookups: LookupContext = { run, files, paths: () => (paths ??= listPaths(run.root, run.signal)) };
   const steps: Step[] = [];
-  for (const kind of KINDS) {
-    for (const query of new Set(args[kind])) {
-      if (!query.trim()) continue;
-      run.signal.throwIfAborted();
-      const lookup = await LOOK_UP[kind](kind === 'search' ? query : query.trim(), lookups).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
-        return failure(kind === 'read' ? oneLine(query) : `${kind} "${oneLine(query, 80)}"`, error.message);
-      });
-      steps.push({ ...lookup, kind, query });
+  for (const { kind, query, place } of queriesOf(args)) {
+    run.signal.throwIfAborted();
+    let lookup: Lookup;
+    try {
+      const within = placeOf(run.root, place);
+      lookup = await LOOK_UP[kind](kind === 'search' ? query : query.trim(), { ...lookups, within });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      lookup = failure(kind === 'read' ? oneLine(query) : labelFor(kind, query, { within: place }), error.message);
     }
+    steps.push({ ...lookup, kind, query });
   }
   return steps;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { Seen } from '../../shared/events.ts';
@@ -14,9 +15,9 @@ interface Rules {
   shown: Seen[];
 }
 
-const NAME = 'AGENTS.md';
+/** In each folder, the first of these that exists. */
+const NAMES = ['AGENTS.md', 'CLAUDE.md'];
 const HEADING = 'Follow these rules from ';
-const warnings = new WeakMap<Run, Set<string>>();
 
 /** The most characters of instructions that one result carries. */
 function mostAtOnce(run: Run): number {
@@ -57,7 +58,7 @@ export async function owedInstructions(run: Run, read: ReadFile, path: string): 
 /** Every AGENTS.md that the model has met, as it now stands, for a prompt that is written anew. */
 export async function knownInstructions(run: Run, read: ReadFile, budget: number): Promise<Rules | undefined> {
   const { instructions, files } = run.workingSet;
-  const met = [...instructions.keys(), ...files.keys()].filter((path) => posix.basename(path) === NAME);
+  const met = [...instructions.keys(), ...files.keys()].filter((path) => NAMES.includes(posix.basename(path)));
   return render(run, await readAll(run, read, new Set(met.map(posix.dirname))), budget);
 }
 
@@ -98,10 +99,12 @@ function stoppedAt({ workingSet }: Run, { path, hash }: TextFile): number | unde
 }
 
 async function readInstructions(run: Run, read: ReadFile, folder: string): Promise<TextFile | undefined> {
-  const path = posix.join(folder, NAME);
+  const exists = (path: string): boolean =>
+    existsSync(join(run.root, path)) || !!run.editor.buffer(join(run.root, path));
+  const path = NAMES.map((name) => posix.join(folder, name)).find(exists);
+  if (!path) return undefined;
   // It is often a link to another tool's instructions. The target is subject to every rule of `read`.
   const real = await realpath(join(run.root, path)).catch(() => undefined);
-  if (!real && !run.editor.buffer(join(run.root, path))) return undefined;
   try {
     const file = await read((real && relativeTo(run.root, real)) ?? path);
     return file && { ...file, path };
@@ -113,9 +116,7 @@ async function readInstructions(run: Run, read: ReadFile, folder: string): Promi
 }
 
 function warnOnce(run: Run, text: string): void {
-  const given = warnings.get(run) ?? new Set<string>();
-  if (!given.has(text)) run.emit({ type: 'notice', level: 'warning', text });
-  warnings.set(run, given.add(text));
+  run.emit({ type: 'notice', level: 'warning', text }, { once: true });
 }
 
 function isKnown({ workingSet }: Run, { path, hash }: TextFile): boolean {

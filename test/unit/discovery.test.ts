@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { linkSync, mkdirSync, symlinkSync } from 'node:fs';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { NO_EDITOR } from '../../server/base/editor.ts';
 import { findPaths } from '../../server/workspace/discovery/find.ts';
+import { listFolder } from '../../server/workspace/discovery/folder.ts';
 import { listFiles, listPaths } from '../../server/workspace/discovery/list.ts';
 import { nearest } from '../../server/workspace/discovery/near.ts';
 import { searchText } from '../../server/workspace/discovery/search.ts';
-import { listFolder } from '../../server/workspace/discovery/walk.ts';
 import { project } from '../support/project.ts';
 
 const platform = vi.hoisted(() => ({ hasRipgrep: true }));
@@ -23,11 +23,59 @@ const needles = (paths) => Object.fromEntries(paths.map((path) => [path, 'needle
 const places = async (p, query, options) =>
   (await searchText(p.root, query, { max: 50, ...options })).matches.map(({ path, line }) => `${path}:${line}`);
 
-describe.each([true, false])('with ripgrep: %s', (hasRipgrep) => {
-  const workspace = (files) => {
-    platform.hasRipgrep = hasRipgrep;
-    return project(files);
-  };
+describe('discovery', () => {
+  const workspace = project;
+  const git = (p, ...args) =>
+    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.test', ...args], { cwd: p.root });
+
+  test('without ripgrep there is one clear error', async () => {
+    platform.hasRipgrep = false;
+    onTestFinished(() => {
+      platform.hasRipgrep = true;
+      vi.unstubAllEnvs();
+    });
+    const p = project({ a: '' });
+    vi.stubEnv('PATH', p.home);
+    await expect(listFiles(p.root)).rejects.toThrow(/found none\. Install ripgrep/);
+  });
+
+  test('a folder named like build output is source where git tracks it, even against .gitignore', async () => {
+    const source = ['build/x', 'cmd/out/x', 'lib/target/x'];
+    const p = project({ '.gitignore': 'target/\n', ...needles([...source, 'dist/x', 'build/dist/x']) });
+    git(p, 'init', '-q');
+    expect(await places(p, 'needle')).toEqual([]);
+    git(p, 'add', '-f', '.');
+    for (const path of ['out/x', 'build/new', 'lib/target/made']) p.write(path, 'needle\n');
+    expect(await places(p, 'needle')).toEqual(['build/new', ...source].map((path) => `${path}:1`));
+    expect(await listFiles(p.root)).toEqual(['.gitignore', 'build/new', ...source]);
+    expect(await listFolder(p.root, 'lib/')).toEqual(['lib/target/']);
+  });
+
+  test('a nested worktree is left out, and is a workspace of its own', async () => {
+    const p = project(needles(['x']));
+    git(p, 'init', '-q');
+    git(p, 'add', '.');
+    git(p, 'commit', '-qm', 'first');
+    git(p, 'worktree', 'add', '-q', '-b', 'old', 'trees/[old] one');
+    expect([await places(p, 'needle'), await listFiles(p.root), await listFolder(p.root, 'trees/')]).toEqual([
+      ['x:1'],
+      ['x'],
+      [],
+    ]);
+    expect(await listFiles(p.path('trees/[old] one'))).toEqual(['x']);
+  });
+
+  test.each([
+    ['src', ['src/a:1']],
+    ['src/a', ['src/a:1']],
+    ['node_modules/m', ['node_modules/m/x:1']],
+  ])('a search held to %s', async (within, found) => {
+    const p = project({
+      '.gitignore': '*.log\n',
+      ...needles(['src/a', 'src/a.log', 'src2/a', 'node_modules/m/x', 'node_modules/m/.env']),
+    });
+    expect(await places(p, 'needle', { within })).toEqual(found);
+  });
 
   test.each([
     ['a nested file', { 'a/.gitignore': '*.log\n' }, ['b.log', 'b/c.log'], ['a/x.log', 'a/b/x.log']],
@@ -125,7 +173,7 @@ describe.each([true, false])('with ripgrep: %s', (hasRipgrep) => {
     const p = workspace({ '.gitignore': '*.log\n', ...needles(['a/b/x', 'a/x.log', 'a/node_modules/x', 'a/.aws/x']) });
     mkdirSync(p.path('a/empty'));
     expect(await listFolder(p.root, 'a/')).toEqual(['a/b/', 'a/empty/']);
-    expect(await listPaths(p.root)).toEqual(['.gitignore', 'a/', 'a/b/', 'a/b/x', 'a/empty/']);
+    expect(await listPaths(p.root)).toEqual(['.gitignore', 'a/', 'a/b/', 'a/b/x']);
   });
 });
 

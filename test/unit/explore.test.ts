@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { explore } from '../../server/tools/explore.ts';
 import { Files } from '../../server/workspace/files.ts';
 import { CALC, project } from '../support/project.ts';
+import { DISCOUNT, LONG_FILE } from '../support/projects.ts';
 import { runScope } from '../support/run-scope.ts';
 
 const rows = (n, word = 'row') => Array.from({ length: n }, (_, i) => `${word} ${i + 1};\n`).join('');
@@ -148,4 +149,55 @@ test("a file's own fences cannot close its block, and a huge line is cut", async
   expect(parts[0].text).toBe('a.md\n````md\n```js\nx\n```\n````');
   expect(parts[1].text).toMatch(/x…\n```\nClipped\. Line 1 is too long/);
   expect(parts[1].shown[0].lines).toEqual([1, 1]);
+});
+
+test('a very long line hides nothing after it, and a paragraph is not cut', async () => {
+  const paragraph = 'word '.repeat(150);
+  const { look } = explorer({ a: `first\n${'x'.repeat(9000)}\n${paragraph}\n${'y'.repeat(9000)}\nlast\n` });
+  const { text, parts } = await look({ read: ['a'] }, 3000);
+  expect(text).toMatch(new RegExp(`first\nx+…\n${paragraph}\ny+…\nlast\n`));
+  expect([text.length <= 3000, parts[0].shown[0].lines]).toEqual([true, [1, 5]]);
+});
+
+test('a notebook is read and searched as cells, without its images', async () => {
+  const outputs = [{ data: { 'image/png': `rate${'A'.repeat(90_000)}` } }, { text: ['ok\n'] }];
+  const cells = [
+    { cell_type: 'code', source: ['plot()'], outputs },
+    { cell_type: 'code', source: ['x = 1\n', 'rate = 0.1'] },
+  ];
+  const { run, look } = explorer({ 'n.ipynb': JSON.stringify({ cells }, null, 1), 'bad.ipynb': '{"cells": [' });
+  const { parts } = await look({ read: ['n.ipynb', 'bad.ipynb'], search: ['rate'] });
+  expect(parts.map(({ text }) => text)).toEqual([
+    'n.ipynb\n```\n# %% cell 1 (code)\nplot()\n# > (an image)\n# > ok\n# %% cell 2 (code)\nx = 1\nrate = 0.1\n```',
+    'bad.ipynb\n```ipynb\n{"cells": [\n```',
+    'search "rate":\nn.ipynb:7: rate = 0.1',
+  ]);
+  expect(run.workingSet.files.get('n.ipynb').whole).toBe(false);
+});
+
+test.each([
+  [{ search: ['needle'], in: 'src/**' }, 'search "needle" in src:\nsrc/a.js:1: needle'],
+  [{ search: ['needle'], path: ['src'], read: ['src'] }, 'search "needle" in src:\nsrc/a.js:1: needle'],
+  [{ find: ['*.js'], in: './docs/' }, 'find "*.js" in docs:\ndocs/b.js'],
+  [{ search: ['needle'], in: 'lib' }, 'lib does not exist, so nothing was searched. Name a folder, or none.'],
+  [{ search: ['needle'], in: '..' }, expect.stringContaining('outside the workspace')],
+])('%j is held to its folder', async (args, text) => {
+  expect((await explorer({ 'src/a.js': 'needle', 'docs/b.js': 'needle' }).look(args)).text).toEqual(text);
+});
+
+test('CLAUDE.md counts in a folder that has no AGENTS.md', async () => {
+  const { look } = explorer({ 'CLAUDE.md': 'Rule 1.', 'a/AGENTS.md': 'Rule 2.', 'a/CLAUDE.md': 'Rule 3.', 'a/x': '' });
+  expect((await look({ read: ['a/x'] })).text.match(/Rule \d/g)).toEqual(['Rule 1', 'Rule 2']);
+});
+
+test.each(['discount', 'discount()', 'lib/shop.js:discount'])('%s is read whole, with its callers', async (name) => {
+  const { text } = await explorer(LONG_FILE).look({ read: [name] });
+  expect(text).toContain(`${DISCOUNT}\n\`\`\`\nCalled by checkout (lib/shop.js:1229)`);
+  expect(text.length).toBeLessThan(300);
+});
+
+test('a search for a name says which lines define it', async () => {
+  const { look } = explorer(LONG_FILE);
+  const [, place] = /^search "discount": Defined at (\S+)\n/.exec((await look({ search: ['discount'] })).text);
+  expect((await look({ read: [place] })).text).toContain(DISCOUNT);
 });

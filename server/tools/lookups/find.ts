@@ -1,14 +1,14 @@
-import { count, oneLine } from '../../../shared/text.ts';
+import { count } from '../../../shared/text.ts';
 import { fitting } from '../../base/shares.ts';
 import { findPaths } from '../../workspace/discovery/find.ts';
 import { nearest } from '../../workspace/discovery/near.ts';
-import { type Lookup, type LookupContext, NOTE_ROOM } from './lookup.ts';
+import { type Lookup, type LookupContext, labelFor, NOTE_ROOM } from './lookup.ts';
 
 const MOST_PATHS = 100;
 const LONGEST_PATTERN = 1000;
 
 export async function find(pattern: string, context: LookupContext): Promise<Lookup> {
-  const label = `find "${oneLine(pattern, 80)}"`;
+  const label = labelFor('find', pattern, context);
   const paths = await matchingPaths(pattern, context);
   if (paths.length > 0) return pathList(label, `${label}:`, paths);
   const text = `${label}: no such file or folder.${await suggestion(pattern, context)}`;
@@ -18,8 +18,9 @@ export async function find(pattern: string, context: LookupContext): Promise<Loo
 export async function matchingPaths(pattern: string, context: LookupContext): Promise<string[]> {
   const { root } = context.run;
   const relative = pattern.startsWith(root) ? pattern.slice(root.length) : pattern;
+  const { within } = context;
   return findPaths(
-    await context.paths(),
+    (await context.paths()).filter((path) => !within || (path.startsWith(`${within}/`) && path !== `${within}/`)),
     relative
       .slice(0, LONGEST_PATTERN)
       .replace(/\\(?=\.)/g, '')

@@ -1,10 +1,14 @@
 import type { Seen } from '../../../shared/events.ts';
+import { oneLine } from '../../../shared/text.ts';
 import type { Run } from '../../base/run.ts';
+import type { Match } from '../../workspace/discovery/search.ts';
 import type { Files } from '../../workspace/files.ts';
 
 export interface LookupContext {
   run: Run;
   files: Files;
+  /** The folder or file that searches and finds are held to; absent for the whole workspace. */
+  within?: string;
   /** Every file and folder, listed at most once for a call. */
   paths(): Promise<string[]>;
 }
@@ -15,6 +19,8 @@ export interface Rendered {
   facts?: string;
   clipped?: boolean;
   shown?: Seen;
+  /** The lines that a search shows. */
+  matches?: Match[];
   /** The paths that it looks inside, whose AGENTS.md files then apply. */
   inside?: string[];
 }
@@ -32,6 +38,11 @@ export interface Lookup {
 
 /** Room kept for the line that says how to get the rest. */
 export const NOTE_ROOM = 90;
+
+/** What was looked up, as the model reads it back. */
+export function labelFor(kind: string, query: string, { within }: Pick<LookupContext, 'within'>): string {
+  return `${kind} "${oneLine(query, 80)}"${within ? ` in ${oneLine(within, 80)}` : ''}`;
+}
 
 export function failure(label: string, text: string, outcome = text): Lookup {
   return { label, state: 'failed', outcome, render: () => ({ text }) };

@@ -4,12 +4,13 @@ import { resolve } from 'node:path';
 import { count, oneLine } from '../../../shared/text.ts';
 import { hash } from '../../base/hash.ts';
 import { fitting } from '../../base/shares.ts';
-import { isLeftOut, listFolder } from '../../workspace/discovery/walk.ts';
-import { resolvePath } from '../../workspace/paths.ts';
-import { linesOf, showFile } from '../../workspace/show.ts';
+import { isLeftOut, listFolder } from '../../workspace/discovery/folder.ts';
+import { resolveGiven } from '../../workspace/paths.ts';
+import { showFile, shownLines } from '../../workspace/show.ts';
 import type { TextFile } from '../../workspace/text-file.ts';
 import { find, suggestion } from './find.ts';
 import { failure, type Lookup, type LookupContext, NOTE_ROOM } from './lookup.ts';
+import { readSymbol } from './symbols.ts';
 
 interface Range {
   from?: number;
@@ -25,12 +26,14 @@ const MOST_ENTRIES = 200;
 
 export async function read(query: string, context: LookupContext): Promise<Lookup> {
   const { given, range } = splitRange(context.run.root, query);
-  const { path, absolute } = resolvePath(context.run.root, given);
+  const { path, absolute } = await resolveGiven(context.run.root, given);
   if ((await stat(absolute).catch(() => undefined))?.isDirectory()) return readFolder(path, range, context);
 
   const file = await context.files.read(path);
   if (file) return readFile(file, range);
   if (path.includes('*') && context.run.policy.lookupHints) return find(path, context);
+  const symbol = await readSymbol(query, context);
+  if (symbol) return symbol;
   const label = oneLine(path);
   return failure(label, `${label} does not exist.${await suggestion(path, context)}`, `${label} does not exist`);
 }
@@ -53,7 +56,7 @@ function labelled(path: string, { from, to }: Range): string {
 function readFile(file: TextFile, range: Range): Lookup {
   const { path } = file;
   const label = labelled(path, range);
-  const total = linesOf(file.text).length;
+  const total = shownLines(file).length;
   if ((range.from ?? 1) > Math.max(total, 1)) return failure(label, `${path} has only ${count(total, 'line')}.`);
   const lines = Math.min(range.to ?? total, total) - Math.max(range.from ?? 1, 1) + 1;
   return {
@@ -73,7 +76,7 @@ async function readFolder(path: string, range: Range, { run }: LookupContext): P
   if (await isLeftOut(run.root, folder)) {
     return failure(
       label,
-      `${name} is ignored, generated or third-party, so it is not listed. Read a file by its path.`,
+      `${name} is ignored, generated or third-party, so it is not listed. Read a file by its path, or search in it.`,
     );
   }
   const entries = await listFolder(run.root, folder);

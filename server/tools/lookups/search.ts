@@ -2,7 +2,8 @@ import { count, listed, oneLine, plain } from '../../../shared/text.ts';
 import { fitting } from '../../base/shares.ts';
 import { type Match, searchText } from '../../workspace/discovery/search.ts';
 import { matchingPaths, pathList } from './find.ts';
-import { type Lookup, type LookupContext, NOTE_ROOM, type Rendered } from './lookup.ts';
+import { type Lookup, type LookupContext, labelFor, NOTE_ROOM, type Rendered } from './lookup.ts';
+import { definedAt } from './symbols.ts';
 
 const MOST_FETCHED = 500;
 const MOST_SHOWN = 50;
@@ -10,12 +11,19 @@ const PATH_LIKE = /[/*]|\.\w{1,10}$/;
 
 export async function search(query: string, context: LookupContext): Promise<Lookup> {
   const { root, editor, signal } = context.run;
-  const label = `search "${oneLine(query, 80)}"`;
-  const { matches, more } = await searchText(root, query, { max: MOST_FETCHED, editor, signal });
+  const label = labelFor('search', query, context);
+  const { matches, more } = await searchText(root, query, {
+    max: MOST_FETCHED,
+    editor,
+    signal,
+    within: context.within,
+  });
   const [first] = matches;
   if (first) {
     const outcome = `${more ? 'over ' : ''}${count(matches.length, 'match', 'matches')}`;
-    const render = (budget: number): Rendered => matchList(label, matches, more, budget);
+    const defined = await definedAt(query, context);
+    const heading = defined ? `${label}: ${defined}` : `${label}:`;
+    const render = (budget: number): Rendered => matchList(heading, matches, more, budget);
     return { label, state: 'found', outcome, path: first.path, line: first.line, render };
   }
   const paths = context.run.policy.lookupHints && PATH_LIKE.test(query) ? await matchingPaths(query, context) : [];
@@ -38,9 +46,9 @@ function inTurns(matches: readonly Match[]): Match[] {
   return turns.sort((a, b) => a.turn - b.turn).map(({ match }) => match);
 }
 
-function matchList(label: string, matches: readonly Match[], more: boolean, budget: number): Rendered {
+function matchList(heading: string, matches: readonly Match[], more: boolean, budget: number): Rendered {
   const candidates = inTurns(matches).slice(0, MOST_SHOWN);
-  const rowsIn = (room: number): number => fitting(candidates.map(row), room - label.length - 2).length;
+  const rowsIn = (room: number): number => fitting(candidates.map(row), room - heading.length - 1).length;
   const clipped = more || rowsIn(budget) < matches.length;
   const chosen = new Set(candidates.slice(0, clipped ? rowsIn(budget - 2 * NOTE_ROOM) : undefined));
   const kept = matches.filter((match) => chosen.has(match));
@@ -52,5 +60,5 @@ function matchList(label: string, matches: readonly Match[], more: boolean, budg
     rows.push(`Clipped: ${amount}. For the rest search for narrower text, or read ${where}`);
   }
   const facts = rows.join('\n');
-  return { text: `${label}:\n${facts}`, facts, clipped, inside: kept.map(({ path }) => path) };
+  return { text: `${heading}\n${facts}`, facts, clipped, matches: kept, inside: kept.map(({ path }) => path) };
 }

@@ -1,13 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { codeOf } from '../../base/errors.ts';
 
-export interface Hit {
-  line: number;
-  /** Where in `text` the match begins. */
-  column: number;
-  text: string;
-}
-
 const LONGEST_QUERY = 2000;
 const REGEX_MS = 500;
 const SCAN = new Script('((regex) => lines.map((line) => line.search(regex)))(regex)');
@@ -35,7 +28,6 @@ export class Query {
     if (!literal && lines.length === 1 && escapeRegex(this.source) !== this.source) this.asRegex = this.compile();
   }
 
-  /** For ripgrep. */
   get patterns(): string[] {
     return this.asRegex ? [escapeRegex(this.source), this.source] : [escapeRegex(this.source)];
   }
@@ -47,17 +39,6 @@ export class Query {
 
   dropRegex(): void {
     this.asRegex = undefined;
-  }
-
-  scan(content: string): Hit[] {
-    const lines = content.replace(/\r?\n$/, '').split(/\r?\n/);
-    const byRegex = this.asRegex && searchInTime(this.asRegex, lines);
-    if (!byRegex) this.dropRegex();
-    return lines.flatMap((text, index) => {
-      const exact = text.search(this.asText);
-      const column = exact >= 0 ? exact : (byRegex?.[index] ?? -1);
-      return column < 0 ? [] : [{ line: index + 1, column, text }];
-    });
   }
 
   private compile(): RegExp | undefined {

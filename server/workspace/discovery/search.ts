@@ -2,14 +2,14 @@ import { lstatSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Editor, NO_EDITOR } from '../../base/editor.ts';
+import { withoutBom } from '../../base/encoding.ts';
 import { Refusal } from '../../base/errors.ts';
-import { decode } from '../encoding.ts';
 import { resolvePath } from '../paths.ts';
 import { snapshot } from '../snapshot.ts';
-import { isExcluded } from './excluded.ts';
-import { type Hit, Query } from './query.ts';
-import { ripgrep } from './ripgrep.ts';
-import { isLeftOut, walk } from './walk.ts';
+import { isLeftOut } from './folder.ts';
+import { isNotebook, notebookView } from './notebook.ts';
+import { Query } from './query.ts';
+import { type Only, ripgrep } from './ripgrep.ts';
 
 export interface Match {
   path: string;
@@ -17,15 +17,25 @@ export interface Match {
   text: string;
 }
 
+interface Hit {
+  line: number;
+  /** Where in `text` the match begins. */
+  column: number;
+  text: string;
+}
+
 interface Options {
   /** Exact text only. Otherwise the query also counts as a regex, and case matters only if it has a capital. */
   literal?: boolean;
   max: number;
+  /** A folder or a file, as a resolved workspace path. It is searched even if it is otherwise left out. */
+  within?: string;
   editor?: Editor;
   signal?: AbortSignal;
 }
 
 const LARGEST_FILE = 10 * 1024 * 1024;
+const MOST_NOTEBOOKS = 100;
 const LINE_WIDTH = 200;
 const SEARCH_SECONDS = 60;
 
@@ -37,18 +47,35 @@ export async function searchText(root: string, text: string, o: Options): Promis
 
   const deadline = AbortSignal.timeout(SEARCH_SECONDS * 1000);
   const signal = AbortSignal.any(o.signal ? [o.signal, deadline] : [deadline]);
-  const mayShow = (path: string): boolean => !buffers.has(path) && !isExcluded(path) && isPlainFile(root, path);
+  const scan = (found: (path: string, hit: Hit) => void, only?: Only): Promise<void> =>
+    scanWith(root, query, { perFile: o.max + 1, signal, only }, found);
+  const isWithin = (path: string): boolean => !o.within || `${path}/`.startsWith(`${o.within}/`);
+  const notebooks = new Set<string>();
+  const mayShow = (path: string): boolean => !buffers.has(path) && isWithin(path) && isPlainFile(root, path);
   try {
-    await searchDisk(root, query, o.max + 1, signal, (path, hit) => best.offer(path, hit, mayShow));
+    const leftOut =
+      o.within && (await isLeftOut(root, isFolder(root, o.within) ? `${o.within}/` : o.within)) ? o.within : undefined;
+    await scan(
+      (path, hit) => (isNotebook(path) ? notebooks.add(path) : best.offer(path, hit, mayShow)),
+      leftOut ? { path: leftOut } : undefined,
+    );
+    const texts = new Map<string, string>();
+    for (const [path, content] of buffers) {
+      if (isWithin(path) && (leftOut || !(await isLeftOut(root, path)))) texts.set(path, content);
+    }
+    // A notebook is searched as it is shown, so that its line numbers hold and its images match nothing.
+    for (const path of [...notebooks].filter(mayShow).sort().slice(0, MOST_NOTEBOOKS)) {
+      texts.set(path, await readFile(join(root, path), 'utf8').then(withoutBom, () => ''));
+    }
+    for (const [path, content] of texts) {
+      await scan((_, hit) => best.offer(path, hit, () => true), {
+        path,
+        text: notebookView({ path, text: content }) ?? content,
+      });
+    }
   } catch (error) {
     if (!deadline.aborted || o.signal?.aborted) throw error;
     throw new Refusal(`The search was stopped after ${SEARCH_SECONDS} s. Search for plain text.`);
-  }
-
-  for (const [path, content] of buffers) {
-    const hits = query.scan(content);
-    if (hits.length === 0 || (await isLeftOut(root, path))) continue;
-    for (const hit of hits) best.offer(path, hit, () => true);
   }
   const matches = best.sorted();
   return { matches: matches.slice(0, o.max), more: matches.length > o.max };
@@ -78,13 +105,17 @@ function isPlainFile(root: string, path: string): boolean {
   }
 }
 
-async function searchDisk(
+function isFolder(root: string, path: string): boolean {
+  return !!lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory();
+}
+
+async function scanWith(
   root: string,
   query: Query,
-  perFile: number,
-  signal: AbortSignal,
+  options: { perFile: number; signal: AbortSignal; only?: Only },
   found: (path: string, hit: Hit) => void,
 ): Promise<void> {
+  const { perFile, signal, only } = options;
   const onRecord = (record: string): boolean => {
     const [head, path, line, column] = /^([^\0]*)\0(\d+):(\d+):/.exec(record) ?? [];
     if (!head || !path) return true;
@@ -95,24 +126,15 @@ async function searchDisk(
     return true;
   };
   const args = [
-    ...['--line-number', '--column', '--no-heading', '--color=never', '--crlf', '--engine=auto'],
+    ...['--line-number', '--column', '--no-heading', '--with-filename', '--color=never', '--crlf', '--engine=auto'],
     ...['--max-columns=1000000', '--max-columns-preview', `--max-count=${perFile}`, `--max-filesize=${LARGEST_FILE}`],
     query.ignoreCase ? '--ignore-case' : '--case-sensitive',
     ...query.patterns.flatMap((pattern) => ['--regexp', pattern]),
   ];
-  const ended = await ripgrep(root, args, { separator: '\n', onRecord, signal });
+  const ended = await ripgrep(root, args, { separator: '\n', onRecord, signal, only });
   if (ended === 'bad-pattern' && query.patterns.length > 1) {
     query.dropRegex();
-    return searchDisk(root, query, perFile, signal, found);
-  }
-  if (ended !== 'missing') return;
-
-  for await (const path of walk(root, signal)) {
-    if (path.endsWith('/') || !isPlainFile(root, path)) continue;
-    const bytes = await readFile(join(root, path)).catch(() => undefined);
-    signal.throwIfAborted();
-    const content = bytes && decode(bytes)?.raw;
-    if (content) for (const hit of query.scan(content)) found(path, hit);
+    await scanWith(root, query, options, found);
   }
 }
 
