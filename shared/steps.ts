@@ -35,6 +35,7 @@ const WORDINGS = new Map<string, Wording>([
   ['edit_file', (args) => ['Editing', args.path]],
   ['write_file', (args) => ['Writing', args.path]],
   ['delete_file', (args) => ['Deleting', args.path]],
+  ['move_file', (args) => ['Moving', strings([args.path, args.to]).join(' → ')]],
   ['run_command', (args) => ['Running', [...strings(args.command), ...strings(args.args)].join(' ')]],
   ['process', managedProcess],
   ['fetch_docs', (args) => ['Fetching', args.url]],

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { messageOf, Refusal } from '../base/errors.ts';
 import type { Run } from '../base/run.ts';
-import { watchChanges } from '../commands/changes.ts';
 import { settles } from '../commands/job.ts';
 import { fold } from '../tools/arguments.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
@@ -149,7 +148,7 @@ class Bridge {
     // It may read and write the workspace, as a command may.
     await files.saved();
     await commands.beforeChanges(false);
-    const reportChanges = await watchChanges(run, 'command');
+    const reportChanges = await files.watchChanges('command');
     const before = this.catalog.entries.map((one) => one.fullName);
     const result = await server
       .call(tool.name, args, run.settings.commandTimeout * 1000, run.signal)
