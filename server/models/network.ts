@@ -40,9 +40,7 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv = process.env): URL | 
  */
 export async function request(url: string, options: RequestOptions, body?: string): Promise<IncomingMessage> {
   const proxy = proxyFor(new URL(url));
-  const agent = proxy
-    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, { signal: options.signal })
-    : false;
+  const agent = proxy ? new (await import('./tunnel.ts')).HttpsProxyAgent(proxy, { signal: options.signal }) : false;
   const http = url.startsWith('https:') ? await import('node:https') : await import('node:http');
   return new Promise((resolve, reject) => {
     const sent = http.request(url, { ...options, agent }, resolve).on('error', reject);

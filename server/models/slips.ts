@@ -4,7 +4,7 @@ import type { ToolSpec } from './model.ts';
 const OVERFLOW =
   /(exceed|longer than|greater than|too (long|large)).{0,60}context|context.{0,40}(exceed|overflow)|maximum (context|model) length|prompt (is )?too long|\bn_ctx\b/i;
 const MALFORMED =
-  /(pars|invalid|malformed).{0,40}(tool|function).?call|(tool|function).?call.{0,40}(pars|invalid|malformed)|XML syntax error|unexpected end of JSON|invalid character '|failed to parse (input|JSON|XML)|does not match the expected .{0,30}format/i;
+  /(pars|invalid|malformed).{0,40}(tool|function).?call|(tool|function).?call.{0,40}(pars(?!er)|invalid|malformed)|XML syntax error|unexpected end of JSON|invalid character '|failed to parse (input|JSON|XML)|does not match the expected .{0,30}format/i;
 
 /** The tool whose name comes first in `text`. */
 export function toolNamedIn(text: string, tools: readonly ToolSpec[]): string | undefined {

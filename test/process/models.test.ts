@@ -92,6 +92,14 @@ test('models pull shows progress, and a failure with its cause', async () => {
   expect(await pull('bad')).toMatchObject({ code: 1, stderr: expect.stringContaining('bad: file does not exist') });
 });
 
+test.each([
+  ['llamacpp', '--spec-type ngram-simple'],
+  ['vllm', '--speculative-config'],
+])('doctor names the flags that make %s speculate', async (owned_by, flag) => {
+  const server = await openAi([], { '/v1/models': { data: [{ id: 'm', owned_by }] } });
+  expect((await handrail(project(), ['doctor', '--host', server.url])).stdout).toContain(flag);
+});
+
 test('doctor reports a sound set-up, and gives each fault its remedy', async () => {
   const bare = {
     name: 'bare:1b',

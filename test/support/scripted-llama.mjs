@@ -84,7 +84,7 @@ export const getLlama = async () => ({
   gpu: false,
   cpuMathCores: 1,
   async loadModel({ modelPath }) {
-    process.stdout.write('noise from the native library\n');
+    if (process.argv[1]?.startsWith('file:')) process.stdout.write('noise from the native library\n');
     const script = JSON.parse(readFileSync(modelPath, 'utf8'));
     return {
       trainContextSize: 8192,

@@ -17,8 +17,8 @@ function deltasOf(reply) {
 }
 
 /**
- * An OpenAI-compatible server that plays replies like the scripted Ollama's, which may also give raw `deltas` and
- * the `headers` of an error. `pages` maps other paths to their JSON.
+ * An OpenAI-compatible server that plays replies like the scripted Ollama's, which may also give raw `deltas`,
+ * `extra` fields for each piece, and the `headers` of an error. `pages` maps other paths to their JSON.
  */
 export async function openAi(script = [], pages = { '/v1/models': { data: [{ id: 'scripted-4b' }] } }) {
   const requests = [];
@@ -37,7 +37,8 @@ export async function openAi(script = [], pages = { '/v1/models': { data: [{ id:
       return response.writeHead(reply.status, reply.headers).end(JSON.stringify({ error: { message: reply.error } }));
     }
     const send = (data) => response.write(`: comment\r\ndata: ${JSON.stringify(data)}\r\n\r\n`);
-    for (const delta of reply.deltas ?? deltasOf(reply)) send({ choices: [raw ? { text: delta.content } : { delta }] });
+    for (const delta of reply.deltas ?? deltasOf(reply))
+      send({ choices: [raw ? { text: delta.content } : { delta }], ...reply.extra });
     if (reply.hang) return;
     if (reply.error) send({ error: { message: reply.error } });
     if (reply.cut || reply.error) return response.end();

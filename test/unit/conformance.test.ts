@@ -124,7 +124,7 @@ describe.each(Object.entries(SCRIPTED))('a scripted model through %s', (_, start
 
   test('caps thinking, also inline', async () => {
     const long = 'First I shall weigh one option and then quite another.';
-    const script = [{ thinking: long }, { text: `\n<think>${long}` }, { text: `<think>a</think>${long}` }];
+    const script = [{ thinking: long }, { text: `\n<thought>${long}` }, { text: `<think>a</think>${long}` }];
     const model = await open(script, { thinkingTokens: 10 });
     for (const end of ['overthought', 'overthought', 'stop']) expect((await model.ask({ think: true })).end).toBe(end);
   });

@@ -96,6 +96,16 @@ test.skipIf(process.platform === 'win32')('a failed install says why and leaves 
   expect(readdirSync(dirname(engineFolder()))).toEqual([]);
 });
 
+test('with no npm, the copy that is fetched must be the pinned one, and the registry gets no token', async () => {
+  const made = home();
+  made.write('a.gguf', '');
+  const { url, seen } = await hub(Buffer.alloc(2_714_849));
+  stubEnv({ PATH: made.path('nothing'), npm_config_registry: url, HF_TOKEN: 'hub-secret' });
+  await expect(pull(made.path('a.gguf'))).rejects.toThrow('npm.tgz has the wrong checksum');
+  expect(seen.keys).toEqual([undefined]);
+  expect(readdirSync(dirname(engineFolder()))).toEqual([]);
+});
+
 test('the engine outlives a connection, reads only what is new, gets no key, and can be ended', async () => {
   const { model, log } = scriptedEngine(home());
   engineFromSource();

@@ -42,6 +42,7 @@ const ONE_READ = [
   `<|python_tag|>${A}<|eom_id|>`,
   TAGGED,
   '<tool_call>\n<function=read_file>\n<parameter=path>\na.txt\n</parameter>\n</function>\n</tool_call>',
+  '<function=read_file>\n<parameter=path> a.txt \n</function>',
   '<function=read_file>\n<parameter=path>\na.txt\n</function>\n</tool_call>',
   '<tool_call><function=read_file><parameter=path>a.txt</tool_call>',
   '<function=read_file><parameter=path>a.txt</parameter>',
@@ -149,6 +150,13 @@ test.each([
 
 test.each([
   ['<think>hm</think>x = 2', 'x = 2', 'hm'],
+  ['<thought>hm</thought>x = 2', 'x = 2', 'hm'],
+  ['<Reasoning>hm</Reasoning>x = 2', 'x = 2', 'hm'],
+  ['hm</seed:think>x = 2', 'x = 2', 'hm'],
+  ['◁think▷hm◁/think▷x = 2', 'x = 2', 'hm'],
+  ['\n<analysis>hm</analysis>x = 2', 'x = 2', 'hm'],
+  ['Add <reason>late</reason> to it.', 'Add <reason>late</reason> to it.', ''],
+  ['<ThoughtBubble>hm</ThoughtBubble>', '<ThoughtBubble>hm</ThoughtBubble>', ''],
   ['hm\n</think>\n\nx = 2', 'x = 2', 'hm'],
   [`try ${A}</think>x = 2`, 'x = 2', `try ${A}`],
   ['print("a", b)\n</think>x = 2', 'x = 2', 'print("a", b)'],

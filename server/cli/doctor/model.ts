@@ -43,6 +43,8 @@ async function checkOllama(server: Server, options: ConnectOptions, note: Note):
     const sizes = `${sizeText(model.bytes ?? 0)}, and this machine has ${sizeText(memoryBytes())}`;
     note('warning', 'model', `${model.name} takes ${sizes}. Unless it fits your GPU, choose a smaller one.`);
   }
+  if (model.couldDraft)
+    note('ok', 'speed', `${model.name} can write faster with "PARAMETER draft_num_predict 4" in its Modelfile`);
   return infoOf(server, model, options.settings);
 }
 

@@ -62,7 +62,7 @@ export class SavedPrefixes {
   /** Saves the state in memory, unless one on disk is nearly as good. */
   async save(): Promise<void> {
     const tokens = this.sequence.contextTokens;
-    if (tokens.length < WORTH_TOKENS || (await this.bestFor(tokens, tokens.length - 2 * WORTH_TOKENS))) return;
+    if (tokens.length < WORTH_TOKENS || (await this.bestFor(tokens, tokens.length - 3 * WORTH_TOKENS))) return;
     let draft: string | undefined;
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });

@@ -23,6 +23,8 @@ export interface Described extends Installed {
   renders: boolean;
   /** It runs on Apple's MLX, not on llama.cpp. */
   mlx: boolean;
+  /** It has layers that guess tokens ahead, and its Modelfile leaves them unused. */
+  couldDraft: boolean;
 }
 
 export function sameModel(a: string, b: string): boolean {
@@ -56,6 +58,7 @@ export function describe(server: Server, model: Installed, signal: AbortSignal):
     return {
       ...model,
       renders: renderer || template !== '',
+      couldDraft: fact(/\.nextn_predict_layers$/) !== undefined && !/draft_num_predict/.test(shown.parameters ?? ''),
       mlx: shown.details?.format === 'safetensors',
       remote: remoteHost !== undefined,
       remoteHost,
