@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { delimiter } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { run, start } from '../support/cli.ts';
+import { run, runBuilt, start } from '../support/cli.ts';
 import { lsp } from '../support/lsp.ts';
 import { listen } from '../support/ollama-server.ts';
 import { alive, FAMILY, familyPids } from '../support/processes.ts';
@@ -120,7 +120,7 @@ describe('running', () => {
       'flood.sh': `echo FIRST; ${half}; printf '\\033[31mError: needle\\033[0m\\n'; ${half}; echo LAST`,
     });
     const server = await ollama([sh('sh flood.sh')]);
-    await run(p, server, TASK, YES, { env: { NODE_OPTIONS: '--max-old-space-size=96' } });
+    await runBuilt(p, server, TASK, YES, { env: { NODE_OPTIONS: '--max-old-space-size=96' } });
     expect(results(server)[0]).toMatch(/\nFIRST\n.*\nError: needle\n.*\nLAST/s);
     expect(results(server)[0].length).toBeLessThan(30_000);
   });
@@ -146,6 +146,28 @@ describe('running', () => {
     child.kill(signal);
     await finished;
     await vi.waitFor(() => expect(pids.filter(alive)).toEqual([]), { timeout: 30_000, interval: 200 });
+  });
+
+  test.runIf(process.platform === 'linux')('nothing in the sandbox outlives SIGKILL', async () => {
+    const p = project();
+    const server = await ollama([sh(`flock held sh -c 'trap "" TERM; touch up; sleep 100'`)]);
+    const flags = ['--host', server.url, '--model', server.model, '--sandbox', 'on', ...YES];
+    const { child, finished } = start(p, ['run', ...flags, TASK], { env: { TMPDIR: p.home } });
+    await vi.waitFor(() => expect(p.exists('up')).toBe(true), { timeout: 60_000 });
+    const lock = (seconds) => spawnSync('flock', ['-w', seconds, p.path('held'), 'true']).status;
+    expect(lock('0')).toBe(1);
+    child.kill('SIGKILL');
+    await finished;
+    expect(lock('30')).toBe(0);
+  });
+
+  test('--sandbox on fails, and runs nothing, where there is no sandbox', async (context) => {
+    context.skip(process.platform === 'darwin');
+    const p = project();
+    const server = await ollama([sh('echo x > made')]);
+    const { result } = await run(p, server, TASK, [...YES, '--sandbox', 'on'], { env: { PATH: p.home } });
+    expect([result.status, p.exists('made')]).toEqual(['failed', false]);
+    expect(result.summary).toContain('"sandbox" is "on", but');
   });
 
   test.each([true, false])('files that a command changed are listed (git: %s)', async (git) => {
