@@ -1,38 +1,13 @@
 import type { RedoParams, UndoParams, UndoResult } from '../../../shared/undo.ts';
 import type { Editor } from '../../base/editor.ts';
 import { Refusal, UsageError } from '../../base/errors.ts';
-import { attempt, diskFailure, sweep } from '../atomic.ts';
+import { attempt, sweep } from '../atomic.ts';
 import { locate } from '../paths.ts';
 import { isSecret } from '../secrets.ts';
-import { type Edit, type Entry, type Manifest, Store } from './manifest.ts';
-import { conflictOf, summarize } from './report.ts';
-import { carryOut, diffOf, plan, type Step } from './restore.ts';
+import { type Edit, type Entry, Store } from './manifest.ts';
 import { settleKilledRuns } from './scratch.ts';
-import { missingFolders, removeFolders, sameVersion, textOf } from './version.ts';
-
-const MOST_DIFF_CHARACTERS = 1_000_000;
-
-interface Scope extends UndoParams {
-  root: string;
-  editor: Editor;
-}
-
-interface Found {
-  store: Store;
-  manifest: Manifest;
-  entries: Entry[];
-}
-
-/** What differs between undo and redo. Both are recorded ahead of the writes, so that a kill leaves neither half-known. */
-interface Direction {
-  action: 'undo' | 'redo';
-  verbs: [done: string, dryRun: string];
-  /** They go once they are empty. */
-  folders: string[];
-  edits(entry: Entry): Edit[];
-  begin(step: Step): void;
-  end(entry: Entry): void;
-}
+import { type Direction, type Found, type Scope, travel } from './travel.ts';
+import { missingFolders, sameVersion, textOf } from './version.ts';
 
 function relativePath(root: string, given: string): string {
   try {
@@ -58,69 +33,6 @@ async function scopeOf(root: string, params: UndoParams, editor: Editor): Promis
 function nothingTo(action: string, { path, runId }: Scope): UndoResult {
   const summary = `Nothing to ${action}${path ? ` for ${path}` : ''}${runId ? ` in run ${runId}` : ''}.`;
   return { restored: [], conflicts: [], commandChanges: [], diff: '', summary };
-}
-
-async function travel(
-  scope: Scope,
-  { store, manifest, entries }: Found,
-  way: Direction,
-  left: string[],
-): Promise<UndoResult> {
-  const { root, editor, dryRun } = scope;
-  const result: UndoResult = {
-    runId: store.runId,
-    restored: [],
-    conflicts: [],
-    commandChanges: left,
-    diff: '',
-    summary: '',
-  };
-  const refuse = ({ path }: Entry, error: unknown): void =>
-    void result.conflicts.push(conflictOf(path, way.action, error));
-  const steps: Step[] = [];
-  for (const entry of entries) {
-    try {
-      const step = await plan(scope, store, entry, way.edits(entry));
-      if (!dryRun) way.begin(step);
-      steps.push(step);
-    } catch (error) {
-      refuse(entry, error);
-    }
-  }
-  const unsaved: string[] = [];
-  const failed = new Set<Step>();
-  if (!dryRun) {
-    // Undo must work even when the store's disk is full.
-    attempt(() => store.save(manifest));
-    const apply = async (step: Step): Promise<void> => {
-      try {
-        if (!(await carryOut(root, editor, step))) unsaved.push(step.entry.path);
-        way.end(step.entry);
-      } catch (error) {
-        failed.add(step);
-        refuse(step.entry, error);
-      }
-    };
-    // Deletions come first: a file may have to go where a folder is, and the other way round.
-    for (const step of steps) if (!step.target) await apply(step);
-    removeFolders(
-      root,
-      way.folders.filter((one) => !scope.path || scope.path.startsWith(`${one}/`)),
-    );
-    for (const step of steps) if (step.target) await apply(step);
-  }
-  for (const step of steps) {
-    if (failed.has(step) || sameVersion(step.current, step.target)) continue;
-    result.restored.push(step.entry.path);
-    if (result.diff.length < MOST_DIFF_CHARACTERS) result.diff += await diffOf(step);
-  }
-  result.summary = summarize(result, way.verbs[dryRun ? 1 : 0], unsaved);
-  try {
-    if (!dryRun) store.save(manifest);
-  } catch (error) {
-    throw diskFailure(`record the ${way.action} in ${store.folder}`, error, result.summary);
-  }
-  return result;
 }
 
 /** A file that the run itself put back has nothing to undo. */

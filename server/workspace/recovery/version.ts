@@ -25,6 +25,11 @@ export function obstacleTo(root: string, path: string): string | undefined {
   );
 }
 
+/** Whether something else has to go before there can be a file at `path`. */
+export function isBlocked(root: string, path: string): boolean {
+  return Boolean(obstacleTo(root, path) ?? lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory());
+}
+
 export function missingFolders(root: string, path: string): string[] {
   const folders = foldersAbove(path);
   const first = folders.findIndex((folder) => !lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory());
