@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, truncateSync, utimesSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { handrail, run } from '../support/cli.ts';
+import { conversationEvents } from '../../server/history/conversations.ts';
+import { handrail, run, start } from '../support/cli.ts';
+import { COMMIT, sh } from '../support/editing.ts';
 import { project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 import { tree } from '../support/tree.ts';
@@ -42,16 +45,24 @@ test('later work is a conflict, and stays', async () => {
   expect(p.exists('out/c.txt')).toBe(false);
 });
 
-test('one file of a named run can be undone, and what commands changed is listed', async () => {
+test('one file of a named run can be undone and redone, and the conversation knows of it', async () => {
   const p = project({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'make.js': "require('fs').writeFileSync('made.txt', 'x');\n" });
-  const { runId } = await change(
+  const { runId, conversationId } = await change(
     p,
     { 'a.txt': 'A\n', 'b.txt': 'B\n' },
     call('run_command', { command: 'node make.js' }),
   );
-  const { stdout } = await handrail(p, ['undo', '--run', runId, 'a.txt']);
-  expect(stdout).toContain('not covered by undo: made.txt');
+  await handrail(p, ['undo', '--run', runId, 'a.txt']);
   expect(['a.txt', 'b.txt', 'made.txt'].map(p.read)).toEqual(['a\n', 'B\n', 'x']);
+  await handrail(p, ['undo']);
+  expect([p.read('b.txt'), p.exists('made.txt')]).toEqual(['b\n', false]);
+  expect((await handrail(p, ['redo'])).stdout).toContain('Redid the changes to 2 files');
+  expect(['a.txt', 'b.txt', 'made.txt'].map(p.read)).toEqual(['a\n', 'B\n', 'x']);
+  expect(conversationEvents(p.root, conversationId).slice(-3)).toMatchObject([
+    { type: 'undo', runId, redo: false, restored: ['a.txt'] },
+    { type: 'undo', runId, redo: false, restored: ['b.txt', 'made.txt'] },
+    { type: 'undo', runId, redo: true, restored: ['b.txt', 'made.txt'] },
+  ]);
   expect((await handrail(p, ['undo', '--run', 'no-such-run'])).code).toBe(2);
 });
 
@@ -72,4 +83,19 @@ test('only touched files are stored, outside the workspace, until clean deletes 
   expect(kept()).toEqual([false, true]);
   await handrail(p, ['clean', '--all']);
   expect(kept()).toEqual([false, false]);
+});
+
+test('what a command did before a kill is undone, and what the user saved after it is not', async () => {
+  const p = project({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.txt': 'c\n' });
+  sh(p, COMMIT);
+  const command = 'echo x >> a.txt; mv b.txt d.txt; sleep 0.5; echo > ready.txt; sleep 2';
+  p.write('work.sh', command);
+  const server = await ollama([call('run_command', { command: 'sh work.sh' })]);
+  const { child, finished } = start(p, ['run', '--yes', '--host', server.url, 'Update the files']);
+  while (!p.exists('ready.txt')) await sleep(10);
+  child.kill('SIGKILL');
+  await finished;
+  p.write('c.txt', 'mine\n');
+  expect((await handrail(p, ['undo'])).stdout).toMatch(/not covered by undo: .*c\.txt/);
+  expect([...['a.txt', 'b.txt', 'c.txt'].map(p.read), p.exists('d.txt')]).toEqual(['a\n', 'b\n', 'mine\n', false]);
 });
