@@ -27,9 +27,9 @@ function announce(root: string, result: UndoResult, isRedo: boolean, onEvent?: L
   const event: UndoEvent = { type: 'undo', ...body, conversationId, runId, time: new Date().toISOString() };
   const log = new LogWriter(root, logFile(root, conversationId));
   // The files are restored, whether or not the disk has room to say so.
-  attempt(() => log.append(event as unknown as Event));
+  attempt(() => log.append(event));
   log.close();
-  onEvent?.(event as unknown as Event);
+  onEvent?.(event);
 }
 
 export async function undoRun(

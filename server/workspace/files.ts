@@ -220,7 +220,7 @@ export class Files {
         const isText = by === 'command' && before !== undefined;
         if (isText && !this.run.workingSet.changed.has(path)) this.originals.set(path, form);
         const reverted = (isText && text !== undefined && text !== before && text === this.original(path)) || undefined;
-        this.run.emit({ type: 'change', path, kind, by, reverted, ...(uncovered && { uncovered }) });
+        this.run.emit({ type: 'change', path, kind, by, reverted, uncovered: uncovered || undefined });
         return change;
       });
   }

@@ -1,5 +1,6 @@
 import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
+import { seeGlimpsed } from '../discovery/glimpses.ts';
 import { owedInstructions } from '../instructions.ts';
 import { showFile } from '../show.ts';
 import type { ReadFile, TextFile } from '../text-file.ts';
@@ -40,6 +41,7 @@ export class Freshness {
 
   /** A refusal shows all that is missing, so that the next try can succeed. */
   async require(path: string, file: TextFile | undefined, options: Needs): Promise<void> {
+    if (file && !options.rewrite) seeGlimpsed(this.run, file);
     const problem = this.problem(path, file, options.rewrite);
     const rules = await owedInstructions(this.run, this.read, path);
     if (!problem && !rules) return;
