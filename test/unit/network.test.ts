@@ -34,7 +34,9 @@ async function secureServer(folder) {
 /** Tunnels to `port` on loopback, whatever is asked for; without a port, it refuses. */
 async function proxy(port) {
   const asked = [];
+  const clients = [];
   const server = createServer().on('connect', ({ url, headers }, client) => {
+    clients.push(client);
     asked.push([url, headers['proxy-authorization']]);
     if (!port) return client.end('HTTP/1.1 407 No\r\n\r\n');
     const target = connect(port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
@@ -45,7 +47,10 @@ async function proxy(port) {
       from.on('error', () => to.destroy()).pipe(to);
   });
   const { url, close } = await listen(server);
-  onTestFinished(close);
+  onTestFinished(() => {
+    for (const client of clients) client.destroy();
+    return close();
+  });
   return { url, asked };
 }
 
