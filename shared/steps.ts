@@ -16,12 +16,15 @@ function strings(value: unknown): string[] {
 }
 
 function explore(args: Args): ReturnType<Wording> {
+  // Beside a search, `path` names where to look, and is not read.
+  const folders = strings([args.search, args.find].flat()).length > 0 ? strings(args.in ?? args.path) : [];
   const kinds = [
-    { verb: 'Reading', targets: strings(args.read) },
+    { verb: 'Reading', targets: strings(args.read).filter((path) => !args.path || !folders.includes(path)) },
     { verb: 'Searching for', targets: strings(args.search) },
     { verb: 'Finding', targets: strings(args.find) },
   ].filter((kind) => kind.targets.length > 0);
-  return [kinds.length === 1 && kinds[0] ? kinds[0].verb : 'Looking up', kinds.flatMap((kind) => kind.targets)];
+  const target = kinds.flatMap((kind) => kind.targets).join(', ') + (folders[0] ? ` in ${folders.join(', ')}` : '');
+  return [kinds.length === 1 && kinds[0] ? kinds[0].verb : 'Looking up', target];
 }
 
 function managedProcess(args: Args): ReturnType<Wording> {

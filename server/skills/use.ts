@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { count, listed, paragraphs, plain } from '../../shared/text.ts';
 import { NO_EDITOR } from '../base/editor.ts';
+import { Refusal } from '../base/errors.ts';
 import { relativeTo } from '../base/relative.ts';
 import { fitting } from '../base/shares.ts';
 import type { Part, Tool } from '../tools/tool.ts';
@@ -65,7 +66,15 @@ export function withSkill(explore: Tool, skill: Skill, given: string | undefined
       const others = { ...args, read: reads.filter(({ path }) => path === undefined).map(({ query }) => query) };
       const hasOthers = Object.values(others).some((list) => Array.isArray(list) && list.length > 0);
       const budget = Math.floor(context.budget / (own.length + Number(hasOthers)));
-      const parts = own.map(({ path = '', query }) => readInSkill(skill, path, query.trim(), budget));
+      const parts = own.map(({ path = '', query }): Part => {
+        try {
+          return readInSkill(skill, path, query.trim(), budget);
+        } catch (error) {
+          // One refused path must not cost the rest of the batch.
+          if (error instanceof Refusal) return { text: error.message, label: query };
+          throw error;
+        }
+      });
       if (!hasOthers) return { parts, outcome: `${count(parts.length, 'look-up')} in the skill ${skill.name}` };
       const result = await explore.run(others, { ...context, budget });
       return { ...result, parts: [...parts, ...result.parts], failed: false };

@@ -10,6 +10,10 @@ interface Alias {
   args?(given: Args): Args;
 }
 
+function folderOf(given: Args): unknown {
+  return valueFor(given, 'path', ['in', 'dir', 'directory', 'folder']);
+}
+
 /** Never offered, but models trained on other agents call them. */
 const ALIASES: readonly Alias[] = [
   {
@@ -28,13 +32,19 @@ const ALIASES: readonly Alias[] = [
     names: ['search_files', 'grep', 'search'],
     parameters: ['query'],
     tool: 'explore',
-    args: (given) => ({ search: [valueFor(given, 'query', ['pattern', 'regex', 'text']) ?? []].flat() }),
+    args: (given) => ({
+      search: [valueFor(given, 'query', ['pattern', 'regex', 'text']) ?? []].flat(),
+      in: folderOf(given),
+    }),
   },
   {
     names: ['find_files', 'glob'],
     parameters: ['pattern'],
     tool: 'explore',
-    args: (given) => ({ find: [valueFor(given, 'pattern', ['glob', 'name', 'query']) ?? []].flat() }),
+    args: (given) => ({
+      find: [valueFor(given, 'pattern', ['glob', 'name', 'query']) ?? []].flat(),
+      in: folderOf(given),
+    }),
   },
   { names: ['bash', 'shell', 'execute_command'], parameters: ['command'], tool: 'run_command' },
   { names: ['create_file', 'write'], parameters: ['path', 'content'], tool: 'write_file' },
