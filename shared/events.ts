@@ -23,7 +23,11 @@ export const EXIT_CODES: Readonly<Record<Status, number>> = {
 export const StepState = z.enum(['running', 'ok', 'failed', 'refused', 'denied', 'cancelled']);
 export type StepState = z.infer<typeof StepState>;
 
-export const ChecklistItem = z.object({ text: z.string(), done: z.boolean() });
+export const ChecklistItem = z.object({
+  text: z.string(),
+  done: z.boolean(),
+  answered: z.boolean().optional().describe('The model has dealt with it, and nothing confirms that.'),
+});
 export type ChecklistItem = z.infer<typeof ChecklistItem>;
 
 export const Usage = z.object({
@@ -132,7 +136,7 @@ export const Event = z.discriminatedUnion('type', [
   event('decision', 'An approval was answered.', { id: z.string(), ...ApprovalAnswer.shape }),
   event('steer', 'The user added to the running request.', { text: z.string() }),
   event('seen', 'The model was shown a file or folder.', Seen.shape),
-  event('stale', 'Someone else changed a file that the model has seen.', { path }),
+  event('stale', 'Someone else changed a file that the model has seen, or any file after a check.', { path }),
   event('change', 'A file changed.', {
     path,
     kind: z.enum(['created', 'modified', 'deleted']),
@@ -155,6 +159,10 @@ export const Event = z.discriminatedUnion('type', [
       .describe('`void`: it does not prove the change, and shows no fault in it. `detail` says why.'),
     detail: z.string(),
     folder: path.optional().describe('The project that it checks; absent for the whole workspace.'),
+    of: z
+      .string()
+      .optional()
+      .describe("The project's check, if `command` is a part or another form of it; empty if it has none."),
     oldFailures: z.array(z.string()).optional().describe('Unrelated tests that also failed before the run.'),
   }),
   event('consent', 'The user agreed that tests may change. Stored only.', {

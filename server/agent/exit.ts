@@ -5,6 +5,8 @@ export interface Exit {
   answer?: string;
   /** The harness's explanation, in whole sentences. */
   why?: string;
+  /** What keeps a pass from proving finished work, in whole sentences. */
+  doubts?: string[];
 }
 
 /** What follows a round: the model goes on, starts again from its first prompt or a new one, or is done. */

@@ -1,34 +1,47 @@
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { plausible } from '../context/checklist.ts';
-import { type Claims, readClaims } from '../intent/claims.ts';
+import { type Claims, readClaims, reportsEdit } from '../intent/claims.ts';
+import { asksAboutTests } from '../intent/follow-up.ts';
 import { sentences } from '../intent/words.ts';
 import type { CheckSteps } from './check-steps.ts';
 import { goOn, type Next, stop } from './exit.ts';
-import type { Reviewer } from './review.ts';
+import { MissedEdits } from './missed-edits.ts';
+import { failedAct, hasActed, needsEdit, nothingRun } from './no-change.ts';
+import { Reviewer } from './review.ts';
 import type { Session } from './session.ts';
+import { editorSentence, uncheckedSentence } from './summary.ts';
+
+/** How often the checks are run again because someone else has changed a file. */
+const RECHECKS = 2;
 
 /** Decides from evidence whether a task may end, and how. */
 export class Gate {
   /** The revision at which each objection was last made. The model gets one chance for each. */
   private readonly objections = new Map<string, number>();
+  readonly missed: MissedEdits;
+  private readonly reviewer: Reviewer;
 
   constructor(
     private readonly session: Session,
     private readonly checks: CheckSteps,
-    private readonly reviewer: Reviewer,
-  ) {}
+  ) {
+    this.missed = new MissedEdits(session.bench.files);
+    this.reviewer = new Reviewer(session);
+  }
 
   async judge(prose: string): Promise<Next> {
     const claims = readClaims(prose);
     const { run } = this.session;
-    if (run.workingSet.changed.size > 0) return this.afterChanges(prose, claims);
+    const { changed, atStake } = run.workingSet;
+    // Work that an earlier run left may need only its check.
+    if (changed.size > 0 || (atStake.length > 0 && run.brief.change)) return this.afterChanges(prose, claims);
     if (this.blocking()) return stop({ end: 'needs-user' });
     const asksUser = claims.question && !claims.success && !claims.finished && !prose.includes('```');
     // An answer that ends with a question of its own is still the answer.
-    const answered = !run.brief.change && sentences(prose).length > 1 && !this.nothingRun();
+    const answered = !needsEdit(run) && sentences(prose).length > 1 && !nothingRun(run);
     const mayAsk = !run.policy.cued || this.objections.has('no-change');
     if (asksUser && mayAsk && !answered) return question(prose);
-    if (!run.brief.change) return this.withoutChanges(prose, claims);
+    if (!needsEdit(run)) return this.withoutChanges(prose, claims);
     return this.object('no-change', this.noChange(), 'A change was asked for, and none was made.');
   }
 
@@ -45,18 +58,16 @@ export class Gate {
     return `No file has changed. To change one, ${this.session.dialect.howToEdit}.`;
   }
 
-  private nothingRun(): boolean {
-    const { brief, workingSet } = this.session.run;
-    return workingSet.commands.size === 0 && brief.runs;
-  }
-
   /** Whether a denial stands that the work did not get round. */
-  private blocking(): boolean {
+  private blocking(checked = false): boolean {
     const { denials, workingSet } = this.session.run;
     const { changed, currentCheck, revision } = workingSet;
-    if (this.checks.denied && !currentCheck) return true;
+    if (this.checks.denied && !checked) return true;
     return denials.some(({ question: { kind, danger, path = '' }, byUser, explained, at }) => {
-      if (changed.size === 0 || (kind === 'edit' && !explained && !changed.has(path))) return true;
+      if (changed.size === 0) return true;
+      // After a no to changing a test, the check tells whether the work got by without it.
+      if (kind === 'edit' && this.session.bench.files.tests.refused.has(path)) return false;
+      if (kind === 'edit' && !explained && !changed.has(path)) return true;
       // A side command that nobody could be asked about does not undo a pass.
       const harmless = currentCheck?.verdict === 'passed' && !byUser && kind !== 'edit' && !danger;
       return at === revision && !harmless;
@@ -65,50 +76,111 @@ export class Gate {
 
   /** A task such as "run the tests" or "why does it fail?". */
   private withoutChanges(prose: string, claims: Claims): Next {
-    const { workingSet, followsChanges } = this.session.run;
+    const { run } = this.session;
+    const { workingSet, followsChanges, brief } = run;
     const { commands, currentCheck } = workingSet;
-    if (this.nothingRun() && (claims.success || claims.finished || claims.pending || !this.session.acted))
+    if (nothingRun(run) && (claims.success || claims.finished || claims.pending || !this.session.acted))
       return this.object('nothing-run', 'Nothing was run yet. Run it now.', 'Nothing was run.');
     const last = [...commands.values()].at(-1);
     if (claims.success && (currentCheck ? currentCheck.verdict === 'failed' : last && last.exitCode !== 0)) {
       const why = 'The model claimed a success that the evidence does not show.';
       return this.object('false-claim', 'That is not so: it failed. Say what happened.', why);
     }
-    if (claims.pending || (claims.edit && !last && !followsChanges))
+    const failed = failedAct(run);
+    if (brief.deliverable === 'operation' && (failed || !hasActed(run))) {
+      const why = failed ? `${oneLine(failed, 80)} failed.` : 'Nothing was done.';
+      return this.object('not-carried-out', `Not finished. ${why} Do it now, or say what stops you.`, why);
+    }
+    const speaksOfEdit =
+      claims.edit || (!brief.wantsAnswer && reportsEdit(prose)) || (brief.eitherWay && claims.finished && !last);
+    const explained = followsChanges || hasActed(run) || brief.deliverable === 'words';
+    if ((claims.pending && !brief.deliverable) || (speaksOfEdit && !explained))
       return this.object('no-change', this.noChange(), 'The model spoke of an edit that never came.');
     return stop({ end: 'answered', answer: prose });
   }
 
-  private async afterChanges(prose: string, claims: Claims): Promise<Next> {
-    const { run, dialect } = this.session;
+  private async afterChanges(prose: string, claims: Claims, rechecks = RECHECKS): Promise<Next> {
+    const { run, bench } = this.session;
+    const { checker } = bench;
     const set = run.workingSet;
-    const output = set.currentCheck ? '' : await this.checks.run('to check the last change');
-    if (this.blocking()) return stop({ end: 'needs-user' });
+    await checker.stillness.moved();
+    if (set.currentCheck?.verdict !== 'failed') await this.checks.whole('to check the last change');
+    const needed = await checker.plan.needed(checker.work.changed);
+    const waiting = needed.filter((check) => !set.currentOf(check));
+    if (this.blocking(waiting.length === 0 || set.currentCheck?.verdict === 'failed'))
+      return stop({ end: 'needs-user' });
+    const objection = await this.objectionTo(prose, claims);
+    if (objection) return objection;
+
+    const { revision } = set;
+    const suspect = await checker.specialCase();
+    const review = await this.reviewer.review(suspect);
+    if (review.kind !== 'exit' || review.exit.end !== 'finished') return review;
+    // Someone may have changed a file while the check ran or the reviewer read.
+    const moved = await checker.stillness.moved();
+    if ((set.revision !== revision || waiting.length > 0) && needed.length > 0 && rechecks > 0)
+      return this.afterChanges(prose, claims, rechecks - 1);
+
+    const errors = await checker.editorErrors.fresh();
+    const unchecked = await uncheckedSentence(bench);
+    const doubts = [
+      unchecked,
+      moved.length > 0 && `Files kept changing after the check: ${listed(moved, 4)}.`,
+      waiting.length > 0 && set.currentCheck && `No check ran in ${listed(waiting.map(({ cwd }) => cwd))}.`,
+      errors?.length && editorSentence(errors),
+      suspect &&
+        !this.reviewer.approves &&
+        `This line may serve only the tests, and no review has approved it: ${oneLine(suspect)}`,
+    ];
+    const open = set.checklist.filter((item) => !item.done).map((item) => item.text);
+    const { accepted } = checker.testChanges;
+    const notes = [
+      accepted.size > 0 && `The tests themselves changed in ${listed([...accepted])}.`,
+      unchecked && errors?.length === 0 && 'The editor shows no new errors.',
+      review.exit.why,
+      open.length > 0 && `Not confirmed: ${briefly(open)}.`,
+    ];
+    return stop({
+      end: 'finished',
+      why: notes.filter(Boolean).join(' '),
+      doubts: doubts.filter((doubt) => typeof doubt === 'string'),
+    });
+  }
+
+  /** Why the work is not finished, now that its checks have run. */
+  private async objectionTo(prose: string, claims: Claims): Promise<Next | undefined> {
+    const { run, bench, dialect } = this.session;
+    const set = run.workingSet;
     const check = set.currentCheck;
-    if (claims.question && !claims.success && !claims.finished && check?.verdict !== 'passed') return question(prose);
+    if (claims.question && !claims.success && !claims.finished && check?.verdict !== 'passed' && !check?.oldFailures)
+      return question(prose);
     if (check?.verdict === 'failed') {
-      const advice = `Not finished: ${check.command} still fails. Fix the code: ${dialect.howToEdit}.`;
-      return this.object('check-fails', paragraphs(output, advice));
+      if (claims.question && asksAboutTests(prose)) return question(prose);
+      const place = check.folder ? ` in ${check.folder}` : '';
+      const advice = `Not finished: ${check.command} still fails${place}. Fix the code: ${dialect.howToEdit}.`;
+      return this.object('check-fails', paragraphs(this.checks.takeNews(), advice));
     }
+    const errors = (await bench.checker.editorErrors.fresh()) ?? [];
+    // Against a pass, an editor's errors are only a doubt: they may be out of date.
+    if (errors.length > 0 && (check?.verdict !== 'passed' || !this.objections.has('editor-errors')))
+      return this.object(
+        'editor-errors',
+        `Not finished. ${editorSentence(errors)} Correct that.`,
+        editorSentence(errors),
+      );
     if (claims.pending) {
       const advice = `You announced an edit but made none. Make it now (${dialect.howToEdit}), or say that you are finished.`;
       return this.object('announced-edit', advice, 'The model announced an edit that never came.');
     }
-    const open = set.checklist.filter((item) => !item.done).map((item) => item.text);
-    const untouched = open.filter((item) => !plausible(item, set));
-    if (untouched.length > 0) {
-      if (claims.question) return question(prose);
-      const why = `Still open: ${briefly(untouched)}.`;
-      return this.object('open-items', `Not finished. ${why}`, why);
+    const missed = await this.missed.open(set.commandChanges, set.changed);
+    if (missed.length > 0 && !(run.brief.fixCheck && check?.verdict === 'passed')) {
+      const why = `An edit to ${listed(missed)} failed, and was not made again.`;
+      return this.object('missed-edit', `Not finished. ${why} Make it now: ${dialect.howToEdit}.`, why);
     }
-
-    const review = await this.reviewer.review();
-    if (review.kind !== 'exit' || review.exit.end !== 'finished') return review;
-    // The user may have changed a file while the reviewer read.
-    if (check && set.currentCheck !== check) return this.afterChanges(prose, claims);
-    const unconfirmed = open.length > 0 ? `Not confirmed: ${briefly(open)}.` : '';
-    const why = [review.exit.why, unconfirmed].filter(Boolean).join(' ');
-    return stop({ end: 'finished', why });
+    const untouched = set.checklist.filter(({ text, done }) => !done && !plausible(text, set)).map(({ text }) => text);
+    if (untouched.length === 0) return undefined;
+    const why = `Still open: ${briefly(untouched)}.`;
+    return claims.question ? question(prose) : this.object('open-items', `Not finished. ${why}`, why);
   }
 }
 

@@ -1,4 +1,4 @@
-import { paragraphs } from '../../shared/text.ts';
+import { oneLine, paragraphs } from '../../shared/text.ts';
 import { Failure } from '../base/errors.ts';
 import { policyFor } from '../base/policy.ts';
 import type { Run } from '../base/run.ts';
@@ -30,14 +30,29 @@ export class Reviewer {
 
   constructor(private readonly author: Session) {}
 
-  /** Findings for the model to repair, or how the review leaves the run: finished, unless findings stay open. */
-  async review(): Promise<Next> {
+  /** Whether it has read and approved the files as they stand. */
+  get approves(): boolean {
+    return this.last?.verdict === 'approved' && this.last.revision === this.author.run.workingSet.revision;
+  }
+
+  /**
+   * Findings for the model to repair, or how the review leaves the run: finished, unless findings stay open.
+   * `suspect` is a line that seems to be written for the tests.
+   */
+  async review(suspect: string | undefined): Promise<Next> {
     const { settings, workingSet } = this.author.run;
-    const simple = workingSet.changed.size === 1 && workingSet.currentCheck?.verdict === 'passed' && !this.last;
+    const { currentCheck, atStake } = workingSet;
+    const sound =
+      currentCheck?.verdict === 'passed' || (currentCheck?.verdict === 'void' && !!currentCheck.oldFailures?.length);
+    const simple = atStake.length === 1 && sound && !suspect && !this.last;
     if (settings.review === 'off' || (settings.review === 'auto' && simple)) return stop({ end: 'finished' });
     const fresh = this.last?.revision !== workingSet.revision && this.rounds < ROUNDS;
-    if (fresh) await this.round();
-    if (this.last?.verdict === 'approved') return stop({ end: 'finished', why: 'The review found nothing.' });
+    if (fresh) await this.round(suspect);
+    if (this.last?.verdict === 'approved')
+      return stop({
+        end: 'finished',
+        why: this.approves ? 'The review found nothing.' : 'The last change was not reviewed.',
+      });
     if (this.last?.verdict !== 'findings') {
       return stop({ end: 'finished', why: `The review gave nothing usable. ${this.last?.trouble ?? ''}`.trim() });
     }
@@ -46,12 +61,12 @@ export class Reviewer {
     return stop({ end: 'gave-up', why: `Review findings are still open:\n${list}` });
   }
 
-  private async round(): Promise<void> {
+  private async round(suspect: string | undefined): Promise<void> {
     const { run } = this.author;
-    const { changed, revision } = run.workingSet;
+    const { atStake, revision } = run.workingSet;
     this.rounds++;
-    await traced(run, { name: 'review', args: { paths: [...changed.keys()] } }, async () => {
-      const exit = await this.consult().catch((error): Exit => {
+    await traced(run, { name: 'review', args: { paths: atStake } }, async () => {
+      const exit = await this.consult(suspect).catch((error): Exit => {
         if (error instanceof Failure && !run.signal.aborted) return { end: 'broke', why: error.message };
         throw error;
       });
@@ -73,17 +88,24 @@ export class Reviewer {
     return model;
   }
 
-  private async consult(): Promise<Exit> {
+  private async consult(suspect: string | undefined): Promise<Exit> {
     const { run, bench } = this.author;
-    const { currentCheck } = run.workingSet;
+    const { work } = bench.checker;
     const model = await this.model();
     const session = new Session({ ...bench, model, run: reviewersRun(run, model) });
-    const { text, shown } = await showChanges(run, bench.files, session.window.share);
-    const evidence = currentCheck
-      ? `Check: ${currentCheck.command} ${currentCheck.verdict} (${currentCheck.detail})`
-      : 'No check was run.';
-    session.open(text, shown, () =>
-      paragraphs(`The request was: ${run.request}`, evidence, 'Reply APPROVED, or PROBLEM: lines.'),
+    const changes = work.changed.map((path) => ({ path, original: work.original(path) }));
+    const checks = [...run.workingSet.currentChecks.values()].map(
+      ({ command, verdict, detail, oldFailures }) =>
+        `Check: ${command} ${oldFailures?.length ? `passed, apart from ${detail}` : `${verdict} (${detail})`}`,
+    );
+    const warning = suspect && `Is this line written only to satisfy a test? That is a defect. ${oneLine(suspect)}`;
+    session.open(await showChanges(changes, bench.files, session.window.share), [], () =>
+      paragraphs(
+        `The request was: ${run.request}`,
+        checks.join('\n') || 'No check was run.',
+        warning,
+        'Reply APPROVED, or PROBLEM: lines.',
+      ),
     );
     return loop(session, ANSWER_ONLY, CALLS);
   }

@@ -1,19 +1,41 @@
-import type { Status } from '../../shared/events.ts';
+import type { EventOf, Status } from '../../shared/events.ts';
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import type { Question, Run } from '../base/run.ts';
 import type { Exit } from './exit.ts';
+import type { Workbench } from './workbench.ts';
 
-function checkSentence({ workingSet: { currentCheck, checks, changed }, settings }: Run, status: Status): string {
-  const command = oneLine(currentCheck?.command ?? '', 80);
-  if (currentCheck?.verdict === 'passed') return `${command} passed.`;
-  if (currentCheck) {
-    const verdict = currentCheck.verdict === 'failed' ? 'fails' : 'proves nothing';
-    return `${command} ${verdict}: ${oneLine(currentCheck.detail).replace(/\.$/, '')}.`;
-  }
-  if (changed.size === 0) return '';
-  if (!settings.trusted) return 'No check was run, because the workspace is not trusted.';
-  if (status === 'unverified' && checks.length === 0) return 'No check was found; name one in the "check" setting.';
-  return 'No check ran after the last change.';
+function verdictSentence({ command, folder, verdict, detail, oldFailures }: EventOf<'check'>): string {
+  const check = `${oneLine(command, 80)}${folder ? ` in ${folder}` : ''}`;
+  const why = oneLine(detail, 320).replace(/\.$/, '');
+  if (verdict === 'passed') return `${check} passed.`;
+  if (verdict === 'void')
+    return oldFailures?.length ? `${check} passed, apart from ${why}.` : `${check} proves nothing: ${why}.`;
+  const old = oldFailures?.length ? ` These already failed before the run: ${oneLine(listed(oldFailures, 3))}.` : '';
+  return `${check} fails: ${why}.${old}`;
+}
+
+function checkSentence({ workingSet: { currentChecks, changed } }: Run, { doubts = [] }: Exit): string {
+  if (currentChecks.size > 0) return [...currentChecks.values()].map(verdictSentence).join(' ');
+  return changed.size === 0 || doubts.length > 0 ? '' : 'No check ran after the last change.';
+}
+
+/** Why some of the changed files have no check, if some have none. */
+export async function uncheckedSentence({ run, checker }: Workbench): Promise<string | undefined> {
+  const paths = await checker.unchecked();
+  if (paths.length === 0) return undefined;
+  if (!run.settings.trusted) return 'No check was run, because the workspace is not trusted.';
+  const problems = new Set(paths.flatMap((path) => checker.plan.problemWith(path) ?? []));
+  const some = paths.length < checker.work.changed.length || problems.size > 0 ? ` for ${listed(paths, 4)}` : '';
+  const why =
+    problems.size > 0
+      ? `: ${oneLine([...problems].join('; '), 300).replace(/\.$/, '')}.`
+      : '; name one in the "check" setting.';
+  return `No check was found${some}${why}`;
+}
+
+export function editorSentence(errors: readonly string[]): string {
+  const more = errors.length > 3 ? `; and ${errors.length - 3} more` : '';
+  return `The editor shows new errors: ${errors.slice(0, 3).join('; ').replace(/\.$/, '')}${more}.`;
 }
 
 function changeSentence({ workingSet: { changed } }: Run): string {
@@ -31,7 +53,8 @@ function remedy({ kind, danger }: Question): string {
 
 /** What the evidence shows. The model's words appear only as an answer or a question, never as the verdict. */
 export function summarise(run: Run, exit: Exit, status: Status): string {
-  const { commandChanges } = run.workingSet;
+  const { uncovered } = run.workingSet;
+  const finished = status === 'done' || status === 'unverified';
   const denied = status === 'blocked' ? run.denials : [];
   const titles = [...new Set(denied.map(({ question }) => oneLine(question.command ?? question.title, 200)))];
   const unchanged = status === 'incomplete' || titles.length > 0 ? 'No file changed.' : '';
@@ -39,11 +62,12 @@ export function summarise(run: Run, exit: Exit, status: Status): string {
     status === 'cancelled' && 'Stopped.',
     titles.length > 0 && `Not approved: ${listed(titles)}.`,
     !run.attended && denied[0] && remedy(denied[0].question),
-    status !== 'done' && exit.why,
+    !finished && exit.why,
     changeSentence(run) || unchanged,
-    status !== 'failed' && checkSentence(run, status),
-    status === 'done' && exit.why,
-    commandChanges.size > 0 && `Undo does not cover what commands changed: ${listed([...commandChanges])}.`,
+    status !== 'failed' && checkSentence(run, exit),
+    ...(exit.doubts ?? []),
+    finished && exit.why,
+    uncovered.size > 0 && `Undo does not cover ${listed([...uncovered])}, of which no copy could be kept.`,
   ];
   return paragraphs(exit.answer, sentences.filter(Boolean).join(' '));
 }

@@ -16,8 +16,9 @@ export interface TestWishes {
   protects: boolean;
   /** It asks for work, such as a refactoring, that should need no other expectations. */
   keepsBehaviour: boolean;
-  /** Whether it speaks of a test and spells out each of these values. */
-  dictates(values: readonly string[]): boolean;
+  mentioned: boolean;
+  /** Whether it spells out each of these values as wanted, and not as seen. */
+  spells(values: readonly string[]): boolean;
 }
 
 /** What the user's own sentences say of a name, such as a test's. */

@@ -19,22 +19,46 @@ export class WorkingSet {
   readonly changed = new Map<string, EventOf<'change'>['kind']>();
   /** By commands, checks among them. */
   readonly commandChanges = new Set<string>();
+  /** Changed by commands, with no copy for undo. */
+  readonly uncovered = new Set<string>();
   /** The latest run of each command. */
   readonly commands = new Map<string, EventOf<'command'>>();
   readonly checks: EventOf<'check'>[] = [];
   checklist: ChecklistItem[] = [];
   /** Cleared when the command that failed succeeds. */
   failure: EventOf<'command'> | undefined;
-  /** The latest check, unless a file has changed since. */
-  currentCheck: EventOf<'check'> | undefined;
+  /** Each project's latest check, unless a file has changed since. */
+  readonly currentChecks = new Map<string, EventOf<'check'>>();
+  /** What earlier runs changed since the conversation's last `done`, each with the first run that did. */
+  readonly carried = new Map<string, string>();
+  /** This run goes on with the work of those runs. */
+  resumed = false;
+  readonly consents: EventOf<'consent'>[] = [];
+  /** How often someone else has changed a file. */
+  outsideChanges = 0;
   /** Grows whenever a file changes, whoever changed it. */
   revision = 0;
-  /** Checklist items that the model has answered, though nothing shows that they are done. */
-  private readonly leftOpen = new Set<string>();
+
+  /** The worst of the current checks. */
+  get currentCheck(): EventOf<'check'> | undefined {
+    const checks = [...this.currentChecks.values()];
+    const giving = (wanted: string): EventOf<'check'> | undefined =>
+      checks.findLast(({ verdict }) => verdict === wanted);
+    return giving('failed') ?? giving('void') ?? giving('passed');
+  }
+
+  currentOf({ cwd, command }: { cwd: string; command: string }): EventOf<'check'> | undefined {
+    return this.currentChecks.get(`${cwd}\0${command}`);
+  }
+
+  /** The changed files that this run's status speaks for. */
+  get atStake(): string[] {
+    return [...new Set([...(this.resumed ? this.carried.keys() : []), ...this.changed.keys()])];
+  }
 
   /** The checklist item to work on. */
   get nextItem(): ChecklistItem | undefined {
-    return this.checklist.find(({ text, done }) => !done && !this.leftOpen.has(text));
+    return this.checklist.find(({ done, answered }) => !done && !answered);
   }
 
   apply(event: Event): void {
@@ -43,6 +67,7 @@ export class WorkingSet {
         this.see(event);
         break;
       case 'stale':
+        this.outsideChanges++;
         this.outdate(event.path);
         break;
       case 'change':
@@ -51,18 +76,22 @@ export class WorkingSet {
       case 'command':
         this.commands.delete(event.command);
         this.commands.set(event.command, event);
-        if (event.exitCode !== 0) this.failure = event;
+        if (event.failure !== undefined) this.failure = event;
         else if (this.failure?.command === event.command) this.failure = undefined;
         break;
       case 'check':
         this.checks.push(event);
-        this.currentCheck = event;
+        this.currentChecks.set(`${event.folder ?? '.'}\0${event.of ?? event.command}`, event);
         break;
       case 'checklist':
         this.checklist = event.items;
         break;
-      case 'guard':
-        if (event.name === 'left-open') this.leftOpen.add(event.detail);
+      case 'carried':
+        for (const { path, runId } of event.files) this.carried.set(path, runId);
+        this.resumed = event.resumed;
+        break;
+      case 'consent':
+        this.consents.push(event);
         break;
     }
   }
@@ -80,10 +109,11 @@ export class WorkingSet {
     const known = this.files.get(path);
     if (known) known.stale = true;
     this.revision++;
-    this.currentCheck = undefined;
+    this.currentChecks.clear();
   }
 
-  private change({ path, kind, by, hash, reverted }: EventOf<'change'>): void {
+  private change({ path, kind, by, hash, reverted, uncovered }: EventOf<'change'>): void {
+    if (uncovered) this.uncovered.add(path);
     if (by !== 'edit') this.commandChanges.add(path);
     // What a check leaves behind, such as a coverage report, is not the run's work.
     if (by === 'check') return;

@@ -1,52 +1,44 @@
-import { resolve } from 'node:path';
-import { count } from '../../shared/text.ts';
-import { readSmall } from '../code/manifests.ts';
+import { count, oneLine } from '../../shared/text.ts';
 import type { Ending } from '../commands/commands.ts';
 import { missingProgram } from '../commands/remedies.ts';
-import { type Counts, countTests, filesPassedWhole } from './counts.ts';
+import { readResults } from './results/read.ts';
+import type { Results, TestResult } from './results/result.ts';
 import type { Standing } from './standing.ts';
 
 export interface Finding {
   verdict: 'passed' | 'failed' | 'void';
   /** Such as `2 tests`; may be empty. */
   detail: string;
+  /** The names of unrelated tests that also failed before the run. */
+  oldFailures?: string[];
+  /** Where some failures are old: the others. */
+  failures?: TestResult[];
 }
 
-/** The runner's counts, without files that node:test calls a pass although none of their tests ran. */
-function realCounts(output: string, folder: string): Counts | undefined {
-  const counts = countTests(output);
-  const empty = filesPassedWhole(output).filter((file) => {
-    const source = readSmall(resolve(folder, file), '.');
-    return source !== undefined && (source.includes('node:test') || !/assert|expect|throw|exit|should/.test(source));
-  });
-  return counts && { ...counts, ran: Math.max(0, counts.ran - empty.length) };
-}
-
-/** What a finished command proves, or undefined if it is no check. */
+/** What a finished command says by itself, or undefined if it is no check. */
 export function findingOf(
   { role, hollow }: Standing,
-  { exitCode, output, killed }: Ending,
+  { exitCode, output, killed, hindered, absent }: Ending,
   folder: string,
+  { counts, running }: Results = readResults(output, folder, folder),
 ): Finding | undefined {
   if (role === 'none') return undefined;
-  const counts = realCounts(output, folder);
-  if (counts?.failed && !killed) {
-    const detail =
-      counts.ran >= counts.failed ? `${counts.failed} of ${count(counts.ran, 'test')}` : count(counts.failed, 'test');
-    return { verdict: 'failed', detail };
-  }
-  if (role !== 'check' && !(role === 'every-file' && counts?.ran && exitCode === 0)) return undefined;
-  if (killed) return { verdict: 'failed', detail: killed };
+  const ran = counts && counts.passed + counts.failed;
+  if (counts?.failed && !killed) return { verdict: 'failed', detail: `${counts.failed} of ${count(ran ?? 0, 'test')}` };
+  const hangs = role === 'related' && killed;
+  if (role !== 'check' && !hangs && !(role === 'every-file' && ran && exitCode === 0)) return undefined;
+  if (hindered) return { verdict: 'void', detail: `the sandbox stopped it: ${hindered}` };
+  if (killed) return { verdict: 'failed', detail: running ? `${killed} in ${oneLine(running, 120)}` : killed };
   if (exitCode === 0) {
-    if (hollow || counts?.ran === 0) return { verdict: 'void', detail: hollow ?? 'it ran no tests' };
-    return { verdict: 'passed', detail: counts?.ran ? count(counts.ran, 'test') : '' };
+    if (hollow || ran === 0) return { verdict: 'void', detail: hollow ?? 'it ran no tests' };
+    return { verdict: 'passed', detail: ran ? count(ran, 'test') : '' };
   }
   // A test that misses a program and goes on to fail has still failed.
   const neverStarted =
     !counts && (exitCode === 127 || /Error 127|: No module named [\w.]+$|is not recognized/m.test(output));
-  const missing = neverStarted && missingProgram(output);
+  const missing = (!counts && absent) || (neverStarted && missingProgram(output));
   if (missing) return { verdict: 'void', detail: `${missing} is not installed` };
   // A suite that fails to load also counts no tests, and that is a failure.
-  const foundNone = counts?.ran === 0 && (exitCode === 5 || /No test(?:s| files) found/.test(output));
+  const foundNone = ran === 0 && (exitCode === 5 || /No test(?:s| files) found/.test(output));
   return foundNone ? { verdict: 'void', detail: 'it ran no tests' } : { verdict: 'failed', detail: '' };
 }

@@ -1,11 +1,13 @@
+import { join } from 'node:path';
 import { listed, oneLine } from '../../shared/text.ts';
 import { hash } from '../base/hash.ts';
-import type { Change } from '../commands/changes.ts';
 import type { Ending } from '../commands/commands.ts';
 import { clip, isFailing } from '../commands/output.ts';
-import { countTests } from './counts.ts';
-import { digest, relativize } from './digest.ts';
+import type { Change } from '../workspace/recovery/command-changes.ts';
+import { describeFailures, digest, relativize } from './digest.ts';
 import type { Finding } from './evidence.ts';
+import type { Check } from './plan.ts';
+import type { Results } from './results/result.ts';
 import type { Standing } from './standing.ts';
 
 /** The first few failures are enough to act on, and each line costs a CPU model about a second. */
@@ -17,10 +19,22 @@ export interface Facts extends Ending {
   standing: Standing;
   finding: Finding | undefined;
   changes: Change[];
+  results: Results;
+  /** The check that it is, or is a part of. */
+  check: Check | undefined;
+  /** Where its tests ran, as a workspace path. */
+  cwd: string;
+  ms: number;
+  /** All that failed had failed before the run, and is unrelated to it. */
+  onlyOld: boolean;
 }
 
 /** A few words on how a command ended, for the trace and the model. */
-export function outcomeOf({ exitCode, killed, finding }: Facts): string {
+export function outcomeOf({ exitCode, killed, finding, onlyOld, standing }: Facts): string {
+  if (onlyOld && finding?.oldFailures?.length === 0)
+    return 'fails just as it did before this run, which is not your job';
+  if (onlyOld) return 'passed, apart from old failures that are not your job';
+  if (standing.role === 'related' && exitCode === 0 && !finding) return 'passed (the related tests)';
   if (finding?.verdict === 'void') return `failed to verify anything: ${finding.detail}`;
   if (finding) return finding.detail ? `${finding.verdict} (${finding.detail})` : finding.verdict;
   if (killed) return `failed (${killed})`;
@@ -28,11 +42,19 @@ export function outcomeOf({ exitCode, killed, finding }: Facts): string {
 }
 
 /** As much of the output as is worth reading. */
-export function excerptOf(facts: Facts, root: string, folder: string, budget: number): string {
-  const { exitCode, output, standing, finding } = facts;
-  const counts = standing.role === 'none' ? undefined : countTests(output);
+export function excerptOf(facts: Facts, root: string, budget: number): string {
+  const {
+    exitCode,
+    output,
+    standing,
+    finding,
+    cwd,
+    results: { counts },
+  } = facts;
+  if (facts.onlyOld || (standing.role === 'related' && exitCode === 0)) return '';
+  if (finding?.failures) return clip(describeFailures(finding.failures, root), Math.min(budget, FAILURE_CHARS));
   if (standing.role !== 'none' && (exitCode !== 0 || counts?.failed)) {
-    return clip(digest(output, root, folder) || output, Math.min(budget, FAILURE_CHARS));
+    return clip(digest(output, root, join(root, cwd)) || output, Math.min(budget, FAILURE_CHARS));
   }
   if (exitCode !== 0) return clip(relativize(output, root), budget);
   if (!finding || !standing.pure) return clip(output, budget);
@@ -45,7 +67,8 @@ export function notesOn({ exitCode, standing, finding, changes }: Facts, check: 
   const notes: string[] = [];
   if (role === 'masked')
     notes.push(`That hides the tests' exit status, so it is no check. Run ${check ?? 'them'} alone.`);
-  else if (role !== 'none' && exitCode === 0 && !finding && check) notes.push(`The full check is ${check}.`);
+  else if (role !== 'none' && role !== 'related' && exitCode === 0 && !finding && check)
+    notes.push(`The full check is ${check}.`);
   const paths = changes.map(({ path }) => path);
   if (!pure && paths.length > 0) notes.push(`Changed: ${oneLine(listed(paths, 5), 300)}.`);
   return notes;

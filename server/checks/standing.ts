@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
 import type { Run } from '../base/run.ts';
+import { isSource } from '../code/grammars.ts';
 import { parseScript } from '../code/shell/parse.ts';
 import { type Script, simple } from '../code/shell/script.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
@@ -13,17 +14,43 @@ import { hollowness, stepsOf } from './steps.ts';
 export interface Standing {
   /**
    * `check`: its result is the project's. `every-file`: it names all the test files, and is a check if it shows
-   * that tests ran. `partial`: it runs some tests. `masked`: it runs tests and hides their status.
+   * that tests ran. `related`: Handrail narrowed the check to the changed files' tests. `partial`: it runs some tests.
+   * `masked`: it runs tests and hides their status.
    */
-  role: 'check' | 'every-file' | 'partial' | 'masked' | 'none';
+  role: 'check' | 'every-file' | 'related' | 'partial' | 'masked' | 'none';
   /** Why exit code 0 would prove nothing. */
   hollow?: string;
   /** It does nothing but test and build, so what it leaves behind is not the run's work. */
   pure: boolean;
+  /** It runs tests, and no linter or compiler of its own. */
+  onlyTests: boolean;
+  /** Whether its programs could tell that `path` is broken. */
+  sees(path: string): boolean;
+}
+
+export function isWhole({ role }: Standing): boolean {
+  return role === 'check' || role === 'every-file';
 }
 
 /** After one of these, the rest of a chain may not run, or not as it seems to. */
 const DIVERTS = /^(?:exit|exec|return|cd|pushd|alias|export|set|eval|trap|source|\.)$/;
+
+/** Programs that know one family of languages, with that family's files. */
+const FAMILIES: readonly [RegExp, RegExp][] = [
+  [/^(?:node|tsx|tsc|deno|bun|jest|vitest|mocha|vite|next|webpack|esbuild|rollup)$/, /\.(?:[cm]?[jt]sx?|vue|svelte)$/],
+  [/^(?:python|pytest|unittest|doctest|mypy|pyright|py_compile|compileall)$/, /\.py$/],
+  [/^(?:cargo|rustc)$/, /\.rs$/],
+  [/^go$/, /\.go$/],
+  [/^(?:php|phpunit)$/, /\.php$/],
+  [/^(?:ruby|rspec)$/, /\.rb$/],
+];
+
+function reads(steps: Step[], path: string): boolean {
+  if (!isSource(path)) return true;
+  return steps.some(
+    ({ words }) => FAMILIES.find(([programs]) => programs.test(words[0] ?? ''))?.[1].test(path) ?? true,
+  );
+}
 
 function keyOf({ words, assigns }: Step): string {
   return [...assigns, ...words].join(' ');
@@ -91,29 +118,37 @@ async function whyHollow(run: Run, steps: Step[], folder: string): Promise<strin
   return hollowness(steps, folder);
 }
 
-/** `check` is the project's own check, if it has one. */
+/** `check` is the project's own check, if it has one, and `home` is where that runs. */
 export async function standingOf(
   run: Run,
   command: string,
   folder: string,
   check: string | undefined,
+  home: string = run.root,
 ): Promise<Standing> {
   const script = await parseScript(command);
   const steps = (await stepsOf(script, folder)).map(
     (step): Step =>
       step.kind === 'other' && isTestFile(programFile(run, step, folder)) ? { ...step, kind: 'test' } : step,
   );
-  const wanted = check === undefined ? [] : await stepsOf(await parseScript(check), run.root);
+  const wanted = check === undefined ? [] : await stepsOf(await parseScript(check), home);
   const ofCheck = new Set(wanted.map(keyOf));
   const writes = command !== check && script.commands.some((one) => one.writes.length > 0);
   const pure = !writes && steps.every((step) => verifies(step) || !acts(step) || ofCheck.has(keyOf(step)));
 
+  const acting = steps.filter(acts);
+  const traits = {
+    pure,
+    onlyTests: acting.every(({ kind }) => kind === 'test'),
+    sees: (path: string) => reads(acting, path),
+  };
+
   const chain = script.shape === 'chain';
-  const comparable = chain && folder === run.root && !diverts(script);
-  const isOwn = (command === check && folder === run.root) || (comparable && covers(steps, wanted));
+  const comparable = chain && folder === home && !diverts(script);
+  const isOwn = (command === check && folder === home) || (comparable && covers(steps, wanted));
   if (isOwn || (check === undefined && chain && standsIn(run, steps, folder))) {
     const opaque = script.shape === 'complex' || script.shape === 'broken';
-    return { role: 'check', hollow: opaque ? undefined : await whyHollow(run, steps, folder), pure };
+    return { role: 'check', hollow: opaque ? undefined : await whyHollow(run, steps, folder), ...traits };
   }
   const tests = steps.filter(({ kind }) => kind === 'test');
   const last = steps.findLast(acts);
@@ -122,10 +157,11 @@ export async function standingOf(
     last?.kind === 'test' &&
     last.decisive &&
     !run.settings.check &&
+    home === run.root &&
     (await namesEveryFile(run, last, wanted))
   ) {
-    return { role: 'every-file', pure };
+    return { role: 'every-file', ...traits };
   }
-  if (tests.length === 0) return { role: 'none', pure };
-  return { role: tests.every(({ decisive }) => decisive) ? 'partial' : 'masked', pure };
+  if (tests.length === 0) return { role: 'none', ...traits };
+  return { role: tests.every(({ decisive }) => decisive) ? 'partial' : 'masked', ...traits };
 }

@@ -1,33 +1,53 @@
-import type { Seen } from '../../shared/events.ts';
-import { paragraphs } from '../../shared/text.ts';
-import type { Run } from '../base/run.ts';
-import { firstChangedLine } from '../workspace/edits/diff.ts';
+import { fenced, listed, paragraphs } from '../../shared/text.ts';
+import { nameOf } from '../base/relative.ts';
+import { unifiedDiff } from '../workspace/edits/diff.ts';
 import type { Files } from '../workspace/files.ts';
-import { showFile } from '../workspace/show.ts';
 import { readable } from './readable.ts';
 
-const LEAST = 400;
-const LINES_ABOVE = 8;
+/** Less of a diff than this tells nothing. */
+const LEAST = 300;
+const MAX_FILES = 200;
+const GENERATED =
+  /\.lockb?$|[-.]lock\.(?:json|ya?ml)$|^(?:npm-shrinkwrap\.json|go\.(?:work\.)?sum)$|\.lockfile$|\.min\.\w+$|\.map$/;
 
-/** The run's changed files for a reviewer, within `budget` characters. A long one is shown from its first change. */
-export async function showChanges(run: Run, files: Files, budget: number): Promise<{ text: string; shown: Seen[] }> {
-  const changed = [...run.workingSet.changed];
-  const texts: string[] = [];
-  const shown: Seen[] = [];
-  let room = budget;
-  for (const [index, [path, kind]] of changed.entries()) {
-    const file = room >= LEAST ? await readable(files, path) : undefined;
-    if (!file) {
-      texts.push(`${path} was ${kind}.`);
-      continue;
-    }
-    const share = Math.max(LEAST, Math.floor(room / (changed.length - index)));
-    const changedAt = firstChangedLine(files.original(path) ?? '', file.text);
-    const from = file.text.length > share ? Math.max(1, changedAt - LINES_ABOVE) : undefined;
-    const view = showFile(file, { budget: share, from });
-    texts.push(view.text);
-    shown.push(view.shown);
-    room -= view.text.length;
+/** A changed file. `original` is `null` for a new one, and undefined where it is not known. */
+export interface Before {
+  path: string;
+  original: string | null | undefined;
+}
+
+async function diffOf(files: Files, { path, original }: Before): Promise<string | undefined> {
+  const file = GENERATED.test(nameOf(path)) || original === undefined ? undefined : await readable(files, path);
+  return file && unifiedDiff(path, original ?? null, file.text);
+}
+
+function cut(diff: string, room: number): string {
+  if (diff.length <= room) return diff.trimEnd();
+  const kept = diff.slice(0, room).replace(/\n[^\n]{0,200}$/, '');
+  return `${kept}\n[${diff.slice(kept.length).split('\n').length - 1} more lines]`;
+}
+
+/** The diffs for a reviewer, within `budget` characters. Lock files, deleted files and what does not fit are only named. */
+export async function showChanges(changes: readonly Before[], files: Files, budget: number): Promise<string> {
+  const diffs = new Map<string, string>();
+  for (const change of changes.slice(0, MAX_FILES)) {
+    const diff = await diffOf(files, change);
+    if (diff) diffs.set(change.path, diff);
   }
-  return { text: paragraphs('The changed files, as they now stand:', ...texts), shown };
+  // The short ones first, so that what they leave goes to the long ones.
+  const bySize = [...diffs].sort(([, a], [, b]) => a.length - b.length);
+  const shown = new Map<string, string>();
+  let room = budget;
+  for (const [index, [path, diff]] of bySize.entries()) {
+    if (room < Math.min(LEAST, diff.length)) break;
+    const text = cut(diff, Math.max(LEAST, Math.floor(room / (bySize.length - index))));
+    shown.set(path, text);
+    room -= text.length;
+  }
+  const texts = changes.flatMap(({ path }) => shown.get(path) ?? []);
+  const others = changes.filter(({ path }) => !shown.has(path)).map(({ path }) => path);
+  return paragraphs(
+    texts.length > 0 && `The change:\n${fenced(texts.join('\n'), 'diff')}`,
+    others.length > 0 && `Also changed or deleted, and not shown: ${listed(others, 20)}.`,
+  );
 }

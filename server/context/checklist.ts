@@ -1,5 +1,7 @@
+import { hash } from '../base/hash.ts';
 import type { Run } from '../base/run.ts';
 import type { WorkingSet } from '../base/working-set.ts';
+import { syntaxError } from '../code/syntax.ts';
 import { readItem } from '../intent/items.ts';
 
 function among(names: readonly string[], paths: Iterable<string>): boolean {
@@ -33,12 +35,8 @@ export function startChecklist(run: Run, items: readonly string[]): void {
 
 export function tick(run: Run, isDone: (text: string, index: number) => boolean): void {
   const before = run.workingSet.checklist;
-  const items = before.map(({ text, done }, index) => ({ text, done: done || isDone(text, index) }));
+  const items = before.map((item, index) => ({ ...item, done: item.done || isDone(item.text, index) }));
   if (items.some(({ done }, index) => done !== before[index]?.done)) run.emit({ type: 'checklist', items });
-}
-
-export function tickFromEvidence(run: Run, written: string): void {
-  tick(run, (text) => evidenced(text, run.workingSet, written));
 }
 
 /** Whether an item that no evidence has ticked may be done all the same. If not, no claim about it is believed. */
@@ -47,5 +45,48 @@ export function plausible(item: string, set: WorkingSet): boolean {
   if (!binding) return true;
   // What a command wrote has no diff in which a new name would have been seen.
   if (set.commandChanges.size === 0 && addsName) return false;
-  return targets.length === 0 || among(targets, set.changed.keys());
+  return targets.length === 0 || among(targets, set.atStake);
+}
+
+/** What the checklist needs to know of a step. */
+interface Action {
+  args: Record<string, unknown>;
+  diff?: string;
+}
+
+/** Ticks items from evidence, and moves past one that the model has dealt with and that no evidence could tick. */
+export class ChecklistKeeper {
+  /** The lines that edits have added and removed. */
+  private written = '';
+
+  constructor(private readonly run: Run) {}
+
+  tick(): void {
+    tick(this.run, (text) => evidenced(text, this.run.workingSet, this.written));
+  }
+
+  async afterRound(steps: readonly Action[]): Promise<void> {
+    const set = this.run.workingSet;
+    const { checklist, nextItem } = set;
+    if (checklist.length === 0) return;
+    for (const { diff } of steps) this.written += diff?.match(/^[+-].*\n/gm)?.join('') ?? '';
+    this.tick();
+    // Work that ticked an item was for that item.
+    if (set.checklist !== checklist || !nextItem || !plausible(nextItem.text, set) || !(await this.isSound(steps)))
+      return;
+    this.run.emit({
+      type: 'checklist',
+      items: checklist.map((item) => (item === nextItem ? { ...item, answered: true } : item)),
+    });
+  }
+
+  /** Whether the round gave code that parses and breaks no check. Code that the file has already counts. */
+  private async isSound(steps: readonly Action[]): Promise<boolean> {
+    const { changed, currentCheck, files } = this.run.workingSet;
+    const stands = ({ args }: Action): boolean => files.get(String(args.path))?.hash === hash(String(args.content));
+    const answers = steps.filter((step) => step.diff !== undefined || stands(step));
+    if (answers.length === 0 || changed.size === 0 || currentCheck?.verdict === 'failed') return false;
+    for (const { args } of answers) if (await syntaxError(String(args.path), String(args.content ?? ''))) return false;
+    return true;
+  }
 }

@@ -74,7 +74,7 @@ export function wantsTestChanges(clauses: readonly Clause[]): boolean {
 }
 
 /** Whether a clause that reports no failure spells out each of `values`. */
-function dictates(clauses: readonly Clause[], values: readonly string[]): boolean {
+function spells(clauses: readonly Clause[], values: readonly string[]): boolean {
   const wishes = clauses.filter((clause) => !FAILING.occursIn(clause) && !OBSERVED.occursIn(clause));
   const said = ` ${wishes.map((clause) => clause.join(' ')).join(' ')} `;
   const spelled = values.map((value) => words(value).join(' ')).filter(Boolean);
@@ -82,11 +82,11 @@ function dictates(clauses: readonly Clause[], values: readonly string[]): boolea
 }
 
 export function readTestWishes(clauses: readonly Clause[]): TestWishes {
-  const protects = clauses.some(protectsTests);
   return {
     mayGo: clauses.some((clause) => DROP_VERBS.occursIn(clause)),
-    protects,
+    protects: clauses.some(protectsTests),
     keepsBehaviour: clauses.some((clause) => RESTRUCTURING.occursIn(clause)),
-    dictates: (values) => !protects && clauses.some(namesTests) && dictates(clauses, values),
+    mentioned: clauses.some(namesTests),
+    spells: (values) => spells(clauses, values),
   };
 }

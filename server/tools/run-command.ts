@@ -24,7 +24,6 @@ export const runCommand: Tool<{ command: string; cwd?: string; args?: string[] }
   readOnly: false,
   async run({ command, cwd, args }, { checker, budget }) {
     const ran = await checker.execute(command, { args, cwd, budget });
-    const failed = ran.verdict ? ran.verdict !== 'passed' : ran.exitCode !== 0;
-    return { parts: [toPart(ran, cwd)], outcome: ran.outcome, output: ran.output, failed };
+    return { parts: [toPart(ran, cwd)], outcome: ran.outcome, output: ran.output, failed: ran.failed };
   },
 };

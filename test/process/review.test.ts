@@ -83,7 +83,27 @@ test('an approval is no check, and what the reviewer read the author has not see
   const p = project({ 'hidden.txt': 'old\n' });
   const blind = call('write_file', { path: 'hidden.txt', content: 'new\n' });
   const reviewer = [call('explore', { read: ['hidden.txt'] }), 'PROBLEM: note1.txt is thin', 'APPROVED'];
-  const { server } = await cast([note(1), 'Done.', blind, note(2)], reviewer);
-  const { result } = await run(p, server, 'Write notes', ON);
-  expect([result.status, p.read('hidden.txt')]).toEqual(['unverified', 'old\n']);
+  const { server } = await cast(
+    [note(1), 'Done.', blind, call('write_file', { path: 'hidden.txt', content: 'seen\n' })],
+    reviewer,
+  );
+  const { result, steps } = await run(p, server, 'Write notes', ON);
+  const writes = steps.filter(({ target }) => target === 'hidden.txt').filter(({ action }) => action === 'write_file');
+  expect([result.status, writes.map(({ state }) => state)]).toEqual(['unverified', ['refused', 'ok']]);
+});
+
+test('the reviewer reads what a command changed far down a file, and no lock file', async () => {
+  const filler = Array.from({ length: 1500 }, (_, n) => `item ${n}\n`).join('');
+  const command = "sed 's/^item 1400$/RENAMED/' big.txt > new && mv new big.txt && echo sha512-LOCKED > yarn.lock";
+  const { server, reviews } = await cast([call('run_command', { command })], ['APPROVED']);
+  await run(project({ 'big.txt': filler }), server, 'Rename an item', ON);
+  const prompt = reviews()[0].messages[1].content;
+  expect(prompt).toMatch(/-item 1400\n\+RENAMED[\s\S]*not shown: yarn\.lock/);
+  expect(prompt).not.toMatch(/sha512|item 3\n/);
+});
+
+test('a rejection with no reason leaves the run incomplete', async () => {
+  const { server } = await cast([note(1)], () => '{"approved": false}');
+  const { result } = await run(project(), server, 'Write a note', ON);
+  expect(result).toMatchObject({ status: 'incomplete', summary: expect.stringContaining('rejected') });
 });

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { run } from '../support/cli.ts';
-import { lsp } from '../support/lsp.ts';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 
@@ -72,10 +71,10 @@ describe('evidence decides the status', () => {
 
   test('a denial with a reason, which the model then follows, does not block', async () => {
     const server = await ollama(['a.txt', 'b.txt'].map((path) => call('write_file', { path, content: 'hi\n' })));
-    const approve = ({ path }) =>
+    const ask = async ({ path }) =>
       path === 'a.txt' ? { decision: 'deny', reason: 'call it b.txt' } : { decision: 'allow' };
-    const client = await lsp(project(), server, { approve });
-    expect(await client.prompt('Create a note')).toMatchObject({ status: 'unverified', changedFiles: ['b.txt'] });
+    const { result } = await run(project(), server, 'Create a note', ['--review', 'off'], { ask });
+    expect(result).toMatchObject({ status: 'unverified', changedFiles: ['b.txt'] });
   });
 
   test('a question about a fault may be answered in words', async () => {

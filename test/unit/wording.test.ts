@@ -29,7 +29,15 @@ test.each([
   ['APPROVED\n1. **PROBLEM:** a.js never listens', 'findings', ['a.js never listens']],
   ['Not approved.\n- a.js never listens', 'findings', ['a.js never listens']],
   ['{"findings": [{"file": "a.js", "text": "never listens"}]}', 'findings', ['a.js never listens']],
-  ['Not approved', 'unusable', []],
+  ...['Not approved', '{"approved": false}', '{"approved": "false"', 'Approved: no', '{"verdict": "rejected"}'].map(
+    (text) => [text, 'findings', ['The reviewer rejected the change, and gave no reason.']],
+  ),
+  ['{"approved": false, "reason": "it never listens"}', 'findings', ['it never listens']],
+  ['APPROVED. The sign is right now.', 'approved', []],
+  ['Approved? Hard to say.', 'unusable', []],
+  ['APPROVED, or PROBLEM: lines.', 'unusable', []],
+  ['Looks good, but it never listens.', 'unusable', []],
+  ['{"approved": null}', 'unusable', []],
   ['Done.', 'unusable', []],
   ['', 'unusable', []],
 ])('the review %j is %s', (text, verdict, findings) => {

@@ -95,7 +95,7 @@ export const DROP_VERBS =
   clean up, script, command, runner, elimina, borra, remova, supprime, lösche, entferne, rimuovi, удали, перепиши, 删除, 削除, 삭제`);
 /** They tell what the code does, and not what it should do. */
 export const OBSERVED = new Lexicon(
-  'returns, gives, got, gets, getting, prints, yields, says, devuelve, da, retorna, renvoie, liefert, возвращает',
+  'returns, gives, got, gets, getting, prints, yields, says, devuelve, retorna, renvoie, liefert, возвращает',
 );
 /** Work that is meant to leave behaviour as it is. */
 export const RESTRUCTURING = new Lexicon(

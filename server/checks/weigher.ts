@@ -1,0 +1,82 @@
+import { count, listed, oneLine } from '../../shared/text.ts';
+import type { Run } from '../base/run.ts';
+import { type Comparisons, failuresOf, type Observed } from './comparisons.ts';
+import type { Finding } from './evidence.ts';
+import { LostTests } from './lost-tests.ts';
+import { OldFailures } from './old-failures.ts';
+import type { Check } from './plan.ts';
+import { isWhole, type Standing } from './standing.ts';
+import type { TestChanges } from './test-changes.ts';
+import type { Work } from './work.ts';
+
+/** Turns what a check said into what it proves about the work. */
+export class Weigher {
+  readonly oldFailures: OldFailures;
+  private readonly lostTests: LostTests;
+  /** The states of the code in which a check has failed. */
+  private readonly failedOn = new Set<string>();
+  /** Commands so far that could have mended something outside the files, such as an install. */
+  private acts = 0;
+
+  constructor(
+    private readonly run: Run,
+    private readonly work: Work,
+    comparisons: Comparisons,
+    private readonly testChanges: TestChanges,
+  ) {
+    this.oldFailures = new OldFailures(run, work, comparisons);
+    this.lostTests = new LostTests(run, work, comparisons);
+  }
+
+  acted(): void {
+    this.acts++;
+  }
+
+  /** Undefined where a part of the check ran and showed nothing new. */
+  async weigh(check: Check, standing: Standing, finding: Finding, now: Observed): Promise<Finding | undefined> {
+    const whole = isWhole(standing);
+    if (finding.verdict === 'void') return finding;
+    const state = `${check.cwd} ${check.command} ${this.acts} ${await this.work.state(!standing.onlyTests)}`;
+    const changed = this.work.changed.length > 0;
+    const sorted =
+      finding.verdict === 'failed' && changed && now.exitCode !== null
+        ? await this.withoutOld(check, finding, now)
+        : finding;
+    if (sorted.verdict === 'failed') {
+      if (whole || (standing.role === 'related' && failuresOf(now).some(({ unloaded }) => !unloaded)))
+        this.failedOn.add(state);
+      return sorted;
+    }
+    if (!whole) return undefined;
+    if (!changed && this.run.workingSet.carried.size === 0) return sorted;
+
+    const weakened = await this.testChanges.weakened(check, now);
+    if (weakened) {
+      this.run.guard('weakened-tests', weakened);
+      return { verdict: 'failed', detail: `the tests were weakened: ${weakened}; restore that and fix the code` };
+    }
+    if (!changed) return sorted;
+    const lost = await this.lostTests.in(check, now, this.testChanges.accepted.size > 0 && this.run.brief.tests.mayGo);
+    if (lost) return lost;
+    return this.failedOn.has(state)
+      ? { verdict: 'void', detail: 'the same code failed earlier, so a test is flaky' }
+      : sorted;
+  }
+
+  private async withoutOld(check: Check, finding: Finding, now: Observed): Promise<Finding> {
+    const failures = failuresOf(now);
+    if (failures.length === 0) {
+      const old = await this.oldFailures.asWhole(check, now);
+      return old ? { verdict: 'void', detail: 'it fails just as it did before this run', oldFailures: [] } : finding;
+    }
+    const old = await this.oldFailures.among(check, now);
+    if (old.length === 0) return finding;
+    const oldFailures = old.map(({ name }) => name);
+    const fresh = failures.filter((test) => !old.includes(test));
+    if (fresh.length > 0)
+      return { verdict: 'failed', detail: count(fresh.length, 'test'), oldFailures, failures: fresh };
+    const names = old.map(({ name, file }) => (file && file !== name ? `"${name}" in ${file}` : name));
+    const detail = `${count(old.length, 'test')} that already failed before this run: ${oneLine(listed(names, 3), 240)}`;
+    return { verdict: 'void', detail, oldFailures };
+  }
+}
