@@ -57,7 +57,6 @@ export function validated<T>(schema: z.ZodType<T>, given: unknown): T {
 }
 
 export function responseError(error: unknown): ResponseError {
-  if (error instanceof ResponseError) return error;
   const code = error instanceof UsageError ? ErrorCodes.InvalidParams : LSPErrorCodes.RequestFailed;
   return new ResponseError(code, messageOf(error));
 }

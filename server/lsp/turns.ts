@@ -1,8 +1,8 @@
-import { LSPErrorCodes, type ProgressToken, ResponseError } from 'vscode-languageserver';
+import type { ProgressToken } from 'vscode-languageserver';
 import { type Event, type Result, UNSENT } from '../../shared/events.ts';
 import { EVENT_METHOD, type ParamsOf, type PromptParams } from '../../shared/methods.ts';
 import { oneLine } from '../../shared/text.ts';
-import { messageOf } from '../base/errors.ts';
+import { Failure, messageOf } from '../base/errors.ts';
 import type { Service } from '../service/service.ts';
 import type { Approvals } from './approvals.ts';
 import type { Client } from './client.ts';
@@ -42,8 +42,8 @@ export class Turns {
         progress.report(`${oneLine(pulled.name)} is ready`);
         return pulled;
       } catch (error) {
-        if (!stop.signal.aborted) throw error;
-        throw new ResponseError(LSPErrorCodes.RequestCancelled, 'The download was stopped. Another try resumes it.');
+        // Not LSP's "request cancelled", which Neovim never passes on to whoever asked.
+        throw stop.signal.aborted ? new Failure('The download was stopped. Another try resumes it.') : error;
       }
     });
   }

@@ -2,11 +2,10 @@ import { constants, copyFileSync, existsSync, readFileSync, realpathSync, statSy
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { TomlError } from 'smol-toml';
+import { decode, type Encoding, encode } from '../../base/encoding.ts';
 import { codeOf, messageOf, UsageError } from '../../base/errors.ts';
 import { writeAtomically } from '../../workspace/atomic.ts';
 import { parsed } from './toml.ts';
-
-const BOM = '\ufeff';
 
 function helixFolder(): string {
   const { XDG_CONFIG_HOME, APPDATA } = process.env;
@@ -14,13 +13,12 @@ function helixFolder(): string {
   return join(XDG_CONFIG_HOME && isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : join(homedir(), '.config'), 'helix');
 }
 
-function read(path: string): string {
+function bytesOf(path: string): Buffer {
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return '';
-    const badText = codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    throw new UsageError(`${path} cannot be read: ${badText ? 'save it as UTF-8, as Helix needs' : messageOf(error)}.`);
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    throw new UsageError(`${path} cannot be read: ${messageOf(error)}.`);
   }
 }
 
@@ -28,13 +26,15 @@ function read(path: string): string {
 export class ConfigFile {
   readonly path: string;
   readonly text: string;
-  private readonly bom: string;
+  private readonly encoding: Encoding;
 
   constructor(name: string) {
     this.path = join(helixFolder(), name);
-    const raw = read(this.path);
-    this.bom = raw.startsWith(BOM) ? BOM : '';
-    this.text = raw.slice(this.bom.length);
+    const file = decode(bytesOf(this.path));
+    if (file?.encoding.name !== 'utf8')
+      throw new UsageError(`${this.path} cannot be read: save it as UTF-8, as Helix needs.`);
+    this.encoding = file.encoding;
+    this.text = file.raw;
     try {
       parsed(this.text);
     } catch (error) {
@@ -50,7 +50,7 @@ export class ConfigFile {
     const exists = existsSync(this.path);
     const kept = exists ? ` The old one is ${this.backUp()}.` : '';
     const target = exists ? realpathSync(this.path) : this.path;
-    writeAtomically(dirname(this.path), target, this.bom + text, exists ? statSync(target) : undefined);
+    writeAtomically(dirname(this.path), target, encode(text, this.encoding), exists ? statSync(target) : undefined);
     return `Wrote ${this.path}.${kept}`;
   }
 
