@@ -165,11 +165,10 @@ async function runsAPlanAndDenies({ code, calc, model, play }) {
 
 async function rejectsAHunk({ code, calc, model, play }) {
   await code.command('Handrail: New Conversation');
-  play(call('explore', { search: ['unit11'], read: ['limits.js'] }), LIMITS.edit);
+  play(call('explore', { search: ['strictEqual'], read: ['limits.js'] }), LIMITS.edit);
   await code.say('Raise the limits');
   await code.sidebar.getByLabel(/^Change 1 of 2/).uncheck();
-  expect(model.told(-1)).not.toMatch(/ripgrep/i);
-  await sees(code.run.locator('.step.ok', { hasText: 'unit11' }), /match|found/);
+  expect(model.told(-1)).toContain('calc.test.js');
   await code.button('Allow 1 of 2').click();
   await eventually(() => calc.read('limits.js')).toBe(LIMITS.second);
   await allow(code, 'npm test');

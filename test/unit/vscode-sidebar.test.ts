@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { answerWith } from '../../clients/vscode/answer.ts';
 import { mention, openWord } from '../../clients/vscode/mentions.ts';
 import manifest from '../../clients/vscode/package.json';
+import { compact, leadOf } from '../../clients/vscode/webview/hunks.ts';
 import { renderMarkdown } from '../../clients/vscode/webview/markdown.ts';
 import { splitEntries } from '../../clients/vscode/webview/run.ts';
 import { INITIAL_STATE, reduce, traceIsOpen } from '../../clients/vscode/webview/state.ts';
@@ -139,4 +140,10 @@ test("the manifest needs trust, and its settings are the server's, in user scope
     expect(scope).toBe('application');
     expect(schema[name.replace('handrail.', '')]).toMatchObject({ description, ...rest });
   }
+});
+
+test('a hunk is drawn with every change, one line around it, and no indentation that all lines share', () => {
+  const hunk = '@@ -1,6 +1,6 @@\n a\n   b\n-    c\n+      c\n \n-  d\n   e\n f\n';
+  expect([leadOf(hunk), compact(hunk)]).toEqual([2, [' b', '-  c', '+    c', ' ', '-d', ' e']]);
+  expect(compact('@@ -1 +1 @@\n-\tx\n+  x\n')).toEqual(['-\tx', '+  x']);
 });

@@ -3,6 +3,7 @@ import { visible } from '../../../../shared/text.ts';
 import type { Panel } from '../../messages.ts';
 import { button, h, memo, setText } from '../dom.ts';
 import { send } from '../host.ts';
+import { leadOf } from '../hunks.ts';
 import { focusComposer } from './composer.ts';
 import { diffView } from './diff.ts';
 
@@ -14,21 +15,21 @@ export const approvalView = memo((approval: NonNullable<Panel['approval']>): HTM
     send({ type: 'answer', id, decision, option });
     focusComposer();
   };
-  const note = h('input', { placeholder: 'If you say no, tell the model why', ariaLabel: 'Note to the model' });
+  const note = h('input', { placeholder: 'Why not? (for the model)', ariaLabel: 'Note to the model' });
   const allow = button(danger ? 'secondary' : 'primary', 'Allow', answer('allow'));
   const lasting = [
     ...(approval.always
-      ? [button('link', visible(approval.alwaysLabel ?? 'Always allow this'), answer('always'))]
+      ? [button('secondary', visible(approval.alwaysLabel ?? 'Always allow this'), answer('always'))]
       : []),
-    ...options.map((option) => button('link', visible(option.label), answer('always', option.id))),
+    ...options.map((option) => button('secondary', visible(option.label), answer('always', option.id))),
   ];
   const boxes = hunks.map(() => h('input', { type: 'checkbox', checked: true }));
   const hunkViews = hunks.map((hunk, index) =>
     h(
       'div',
       'choice',
-      h('label', {}, boxes[index], `Change ${index + 1} of ${hunks.length}, line ${hunk.line}`),
-      diffView(hunk.diff.replace(/^@@.*\n/, ''), path),
+      h('label', {}, boxes[index], `Change ${index + 1} of ${hunks.length}, line ${hunk.line + leadOf(hunk.diff)}`),
+      diffView(hunk.diff, path),
     ),
   );
   const rejected = (): number[] => boxes.flatMap(({ checked }, index) => (checked ? [] : [index]));
@@ -48,9 +49,10 @@ export const approvalView = memo((approval: NonNullable<Panel['approval']>): HTM
     cwd && cwd !== '.' && h('div', 'note', `In ${visible(cwd)}`),
     hunks.length > 0 ? h('div', 'changes', ...hunkViews) : diff && h('div', 'changes', diffView(diff, path)),
     approval.note && h('div', 'note summary', visible(approval.note)),
-    h('div', 'actions', allow, button(danger ? 'primary' : 'secondary', 'Deny', answer('deny'))),
     lasting.length > 0 && h('div', 'lasting', ...lasting),
     note,
+    // Last, so that the next approval never puts a lasting answer under a pointer that has just clicked here.
+    h('div', 'actions', allow, button(danger ? 'primary' : 'secondary', 'Deny', answer('deny'))),
   );
   element.addEventListener('input', () => {
     const rejectedHunks = rejected();

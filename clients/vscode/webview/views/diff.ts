@@ -1,26 +1,25 @@
 import { visible } from '../../../../shared/text.ts';
 import { code, h } from '../dom.ts';
 import { languageOf } from '../highlight.ts';
+import { compact, diffLines } from '../hunks.ts';
 
 const MAX_LINES = 300;
-const CLASSES: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed' };
+const CLASSES: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed', ' ': 'same' };
 
-/** A unified diff, without its file header. */
-export function diffView(diff: string, path?: string): HTMLElement {
-  const all = visible(diff).trimEnd().split('\n');
-  const lines = all.slice(
-    Math.max(
-      all.findIndex((line) => line.startsWith('@@')),
-      0,
-    ),
-  );
-  const rows = lines
-    .slice(0, MAX_LINES)
-    .map((line) =>
-      /^[-+ ]/.test(line)
-        ? h('span', CLASSES[line.charAt(0)] ?? '', line.charAt(0), code(line.slice(1), languageOf(path)))
-        : h('span', 'hunk', line || ' '),
-    );
+function row(line: string, language: string): HTMLElement {
+  const kind = CLASSES[line.charAt(0)];
+  return kind ? h('span', kind, line.charAt(0), code(line.slice(1), language)) : h('span', 'hunk', line || ' ');
+}
+
+function linesView(lines: string[], path?: string): HTMLElement {
+  const rows = lines.slice(0, MAX_LINES).map((line) => row(line, languageOf(path)));
   const more = lines.length > MAX_LINES && h('span', 'hunk', `… and ${lines.length - MAX_LINES} more lines`);
   return h('pre', { className: 'diff', tabIndex: 0 }, ...rows, more);
+}
+
+/** A unified diff, without its file header. One of a single hunk is drawn compactly. */
+export function diffView(diff: string, path?: string): HTMLElement {
+  const lines = diffLines(visible(diff));
+  const hunks = lines.filter((line) => line.startsWith('@@')).length;
+  return linesView(hunks === 1 ? compact(visible(diff)) : lines, path);
 }

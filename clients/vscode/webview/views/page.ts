@@ -37,6 +37,9 @@ export function mountPage(dispatch: (action: Action) => void): (state: State) =>
   );
   document.body.append(main, dock, composer, announcer);
   composer.addEventListener('sent', () => main.scrollTo(0, main.scrollHeight));
+  // Text wraps anew at another width, which would leave the run's end out of sight.
+  window.addEventListener('resize', () => running && main.scrollTo(0, main.scrollHeight));
+  let running = false;
   let shown: Element | undefined;
 
   return (state) => {
@@ -68,5 +71,6 @@ export function mountPage(dispatch: (action: Action) => void): (state: State) =>
     if (first ? following || first !== shown : shown) main.scrollTo(0, first ? main.scrollHeight : 0);
     else if (!first) main.scrollTo(0, scrollTop);
     shown = first;
+    running = first !== undefined && panel.busy;
   };
 }
