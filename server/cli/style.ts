@@ -28,6 +28,11 @@ export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream =
   return inColours([colour], text, stream);
 }
 
+/** A message of the user's, as a session shows it. */
+export function userLine(text: string): string {
+  return `\n${paint('cyan', '>')} ${paint('bold', text.trim().replaceAll('\n', '\n  '))}`;
+}
+
 export function withBar(text: string, percent: number | undefined): string {
   if (percent === undefined) return text;
   return `[${'#'.repeat(Math.floor((percent * BAR) / 100)).padEnd(BAR, '.')}] ${percent}% ${text}`;

@@ -16,7 +16,7 @@ import { type Loaded, loadSettings } from '../settings/load.ts';
 import { withoutSecrets } from '../settings/secrets.ts';
 import { readLibrary } from '../skills/library.ts';
 import { BUILT_IN } from '../tools/built-in.ts';
-import { findPaths } from '../workspace/discovery/find.ts';
+import { completePath } from '../workspace/discovery/find.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
 import { originalText } from '../workspace/recovery/undo.ts';
 import { attachmentsOf } from './attachments.ts';
@@ -144,9 +144,12 @@ export class Service {
   }
 
   /** The project's files that fit `query`, best first, for completing an `@file`. */
-  async files({ root, query }: { root?: string; query: string }): Promise<{ paths: string[] }> {
-    const paths = await findPaths(await listFiles(this.root(root), this.closing.signal), query.replace(/\/$/, '/**'));
-    return { paths: paths.slice(0, MOST_COMPLETIONS) };
+  async files(
+    { root, query }: { root?: string; query: string },
+    most = MOST_COMPLETIONS,
+  ): Promise<{ paths: string[] }> {
+    const paths = completePath(await listFiles(this.root(root), this.closing.signal), query);
+    return { paths: paths.slice(0, most) };
   }
 
   async skills({ root }: { root?: string }): Promise<{ skills: { name: string; description: string }[] }> {

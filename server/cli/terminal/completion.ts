@@ -39,6 +39,10 @@ export async function complete(screen: Screen, sources: Sources): Promise<void> 
     screen.setLine(line.slice(0, start) + text + line.slice(cursor), start + text.length);
     return;
   }
-  const more = all.length > MOST_LISTED ? ['… type more to narrow these'] : [];
-  screen.print(paint('dim', [...all.slice(0, MOST_LISTED), ...more].map((entry) => `  ${entry}`).join('\n')));
+  // Of the paths that go on from here, only the next folder is listed.
+  const next = (entry: string): string =>
+    entry.startsWith(word) ? entry.slice(0, entry.indexOf('/', word.length) + 1 || undefined) : entry;
+  const entries = [...new Set(all.map(next))];
+  const more = entries.length > MOST_LISTED ? ['… type more to narrow these'] : [];
+  screen.print(paint('dim', [...entries.slice(0, MOST_LISTED), ...more].map((entry) => `  ${entry}`).join('\n')));
 }

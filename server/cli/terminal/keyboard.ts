@@ -6,7 +6,8 @@ import { Draft } from './draft.ts';
 import type { Screen } from './screen.ts';
 
 export interface Listener {
-  send(text: string): void;
+  /** `shown` is the message as it stood on the screen, with pasted text folded. */
+  send(text: string, shown: string): void;
   /** Ctrl-C. `cleared`: it emptied the line. */
   interrupt(cleared: boolean): void;
   /** Ctrl-D on an empty line, or the terminal went away. */
@@ -145,12 +146,12 @@ export class Keyboard implements Dialogue {
     }
     const text = draft.take().trim();
     if (!text && !answer) return;
-    const echo = paint('bold', line.trim().replaceAll('\n', '\n  '));
-    screen.print(answer ? `${paint('yellow', '?')} ${echo}` : `\n${paint('cyan', '>')} ${echo}`);
-    if (answer) answer(text);
-    else {
+    if (answer) {
+      screen.print(`${paint('yellow', '?')} ${paint('bold', line)}`);
+      answer(text);
+    } else {
       draft.remember(text);
-      this.listener.send(text);
+      this.listener.send(text, line);
     }
   }
 }

@@ -19,19 +19,31 @@ const SCOPES = new Map<string | undefined, Colour>([
 ]);
 
 function prose(text: string, base: Colour[] = []): string {
-  const open = [...base];
-  // In `__init__.py` and `2*a*b` the marks are part of the text.
-  const tokens = inline.parseInline(text, {})[0]?.children ?? [];
-  const isMarkup = /(?:^|[^\w*])\*/.test(text);
-  return tokens
-    .map(({ type, content, markup, nesting }) => {
-      if (nesting === 0) return inColours(type === 'code_inline' ? [...open, 'cyan'] : open, content);
-      if (markup.startsWith('_') || !isMarkup) return inColours(open, markup);
-      if (nesting > 0) open.push(SPANS[type] ?? 'bold');
-      else open.pop();
-      return '';
-    })
-    .join('');
+  const open: (Colour | undefined)[] = [];
+  let before = '';
+  const pieces = (inline.parseInline(text, {})[0]?.children ?? []).map(({ type, content, markup, nesting }) => {
+    // In `__init__.py` and `2*a*b` the marks are part of the text.
+    if (nesting > 0) open.push(markup.startsWith('_') || /\w$/.test(before) ? undefined : SPANS[type]);
+    const isStyle = nesting !== 0 && (nesting > 0 ? open.at(-1) : open.pop()) !== undefined;
+    const shown = isStyle ? '' : nesting === 0 ? content : markup;
+    before = shown || before;
+    const colours = [...base, ...open.flatMap((colour) => colour ?? [])];
+    return inColours(type === 'code_inline' ? [...colours, 'cyan'] : colours, shown);
+  });
+  return pieces.join('');
+}
+
+/** Breaks styled text between words, since a terminal would break inside them. */
+function wrapped(styled: string, indent: number): string {
+  const width = (process.stdout.columns || Number.POSITIVE_INFINITY) - 1;
+  let column = indent;
+  const words = styled.split(' ').map((word, index) => {
+    const { length } = plain(word);
+    const breaks = index > 0 && column + 1 + length > width;
+    column = breaks ? indent + length : column + length + Math.sign(index);
+    return (breaks ? `\n${' '.repeat(indent)}` : index > 0 ? ' ' : '') + word;
+  });
+  return words.join('');
 }
 
 /** highlight.js gives HTML: spans that name a scope, and escaped text. */
@@ -73,7 +85,7 @@ export class Markdown {
     const [heading] = /^#{1,6} +/.exec(text) ?? [];
     if (heading) return prose(text.slice(heading.length), ['bold', 'underline']);
     const [marker = ''] = /^\s*(?:[-*+]|\d{1,9}[.)]|>) +/.exec(text) ?? [];
-    return paint('dim', marker.replace(/[-*+]/, '•')) + prose(text.slice(marker.length));
+    return paint('dim', marker.replace(/[-*+]/, '•')) + wrapped(prose(text.slice(marker.length)), marker.length);
   }
 
   private closes(text: string): boolean {

@@ -39,13 +39,17 @@ export class Prose {
     return this.styled(lines);
   }
 
-  /** The end of what is not printed yet, in at most `rows` rows. */
+  /** The end of what is not printed yet, in about `rows` rows. */
   preview(rows: number, columns: number): string {
     const lines = this.rest.trimEnd().split('\n').slice(-rows);
+    const last = lines.pop() ?? '';
     // A character may be two columns wide.
-    const width = lines.length === 1 ? Math.floor((rows * columns) / 2) : columns - 2;
-    const shown = lines.map((line) => (line.length > width ? `…${line.slice(-width)}` : line));
-    return shown.map((line) => (lines.length === 1 ? this.style.peek(line) : plain(line))).join('\n');
+    const tail = (line: string, width: number): string => (line.length > width ? `…${line.slice(-width)}` : line);
+    const above = lines.map((line) => tail(plain(line), columns - 2));
+    return [
+      ...above,
+      this.style.peek(tail(last, Math.floor(((rows - above.length) * columns) / 2) + columns / 2)),
+    ].join('\n');
   }
 
   /** What is left to print of the finished `text`, which replaces the pieces. */

@@ -7,7 +7,7 @@ import { earlierMessages } from '../../history/conversations.ts';
 import type { Service } from '../../service/service.ts';
 import { approver, isBareAnswer } from '../approver.ts';
 import type { RunOptions } from '../run-options.ts';
-import { paint } from '../style.ts';
+import { paint, userLine } from '../style.ts';
 import { TracePrinter } from '../trace.ts';
 import { complete } from './completion.ts';
 import { Keyboard } from './keyboard.ts';
@@ -46,7 +46,7 @@ export class TerminalSession implements Controls {
     this.conversationId = options.conversationId ?? newId();
     this.trace = new TracePrinter(this.screen, styler, { session: true });
     this.keyboard = new Keyboard(this.screen, {
-      send: (text) => this.queue(() => this.receive(text)),
+      send: (text, shown) => this.queue(() => this.receive(text, shown)),
       interrupt: (cleared) => this.interrupt(cleared),
       end: () => this.end(),
       complete: () => this.complete(),
@@ -72,10 +72,8 @@ export class TerminalSession implements Controls {
     );
     const { conversationId, text } = this.options;
     if (conversationId) this.queue(() => showConversation(this));
-    if (text.trim()) {
-      this.print(`\n${paint('cyan', '>')} ${paint('bold', text.trim())}`);
-      this.queue(() => this.receive(text.trim()));
-    } else this.warm();
+    if (text.trim()) this.queue(() => this.receive(text.trim(), text));
+    else this.warm();
 
     const code = await ended;
     this.waiting.length = 0;
@@ -117,7 +115,8 @@ export class TerminalSession implements Controls {
     this.pending = this.pending.then(work).catch((error) => this.print(paint('red', messageOf(error))));
   }
 
-  private async receive(text: string): Promise<void> {
+  private async receive(text: string, shown: string): Promise<void> {
+    this.print(userLine(shown));
     if (isSlashCommand(text)) await runSlashCommand(this, text);
     else this.send(text);
   }
@@ -164,7 +163,8 @@ export class TerminalSession implements Controls {
   }
 
   private complete(): void {
-    const files = async (query: string): Promise<string[]> => (await this.service.files({ query })).paths;
+    const files = async (query: string): Promise<string[]> =>
+      (await this.service.files({ query }, Number.POSITIVE_INFINITY)).paths;
     this.queue(() => complete(this.screen, { files, words: (before) => slashWords(this, before) }));
   }
 }

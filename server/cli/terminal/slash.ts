@@ -7,7 +7,7 @@ import { newId } from '../../base/hash.ts';
 import { conversationIds, runsOf } from '../../history/conversations.ts';
 import { conversationDiff } from '../../service/changes.ts';
 import type { Service } from '../../service/service.ts';
-import { paint, paintDiff, withBar } from '../style.ts';
+import { paint, paintDiff, userLine, withBar } from '../style.ts';
 import { TracePrinter } from '../trace.ts';
 import type { Styler } from './prose.ts';
 
@@ -70,7 +70,7 @@ export async function showConversation(session: Controls): Promise<void> {
     session: true,
   });
   for (const { start, events } of runs.slice(-REPLAYED_RUNS)) {
-    session.print(`\n${paint('cyan', '>')} ${paint('bold', oneLine(start.text, 400))}`);
+    session.print(userLine(oneLine(start.text, 400)));
     for (const event of events) if (event.type !== 'approval') trace.show(event);
   }
 }

@@ -12,6 +12,17 @@ export async function findPaths(paths: readonly string[], given: string): Promis
   return named.length === 0 && /[*?[{(|]/.test(pattern) ? byGlob(candidates, pattern) : named;
 }
 
+/** The `files` that a part of a path may be meant for: those that begin with it, then those whose name does, then the rest. */
+export function completePath(files: readonly string[], given: string): string[] {
+  const wanted = given.replace(/^\.\//, '').normalize().toLowerCase();
+  const ranks: string[][] = [[], [], []];
+  for (const file of files) {
+    const path = file.normalize().toLowerCase();
+    if (path.includes(wanted)) ranks[path.startsWith(wanted) ? 0 : path.includes(`/${wanted}`) ? 1 : 2]?.push(file);
+  }
+  return ranks.flat();
+}
+
 function byName(paths: readonly string[], wanted: string): string[] {
   const [exact, partial]: [string[], string[]] = [[], []];
   for (const path of paths) {
