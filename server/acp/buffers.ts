@@ -3,9 +3,9 @@ import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentContext, FileSystemCapabilities, ReadTextFileResponse } from '@agentclientprotocol/sdk';
 import type { Buffer, Editor } from '../base/editor.ts';
+import { decode, withoutBom } from '../base/encoding.ts';
 import { hash } from '../base/hash.ts';
 import { settles } from '../commands/job.ts';
-import { decode, withoutBom } from '../workspace/encoding.ts';
 import { toLf } from '../workspace/line-endings.ts';
 import { MAX_FILE_BYTES } from '../workspace/snapshot.ts';
 

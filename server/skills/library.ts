@@ -39,11 +39,12 @@ async function readSkill(folder: string): Promise<Skill> {
   FRONT_MATTER.lastIndex = 0;
   const [head, source] = FRONT_MATTER.exec(text) ?? [];
   if (!head || !source) throw new Error('it must start with a name and a description between two lines of ---');
-  const { parse } = await import('yaml');
+  // It is CommonJS, so the bundle gives only a default export.
+  const { default: yaml } = await import('yaml');
   let fields: unknown;
   try {
     // Every value is read as text, so that a name such as 2048 is one.
-    fields = parse(source, { schema: 'failsafe', logLevel: 'error' });
+    fields = yaml.parse(source, { schema: 'failsafe', logLevel: 'error' });
   } catch (error) {
     throw new Error(`its front matter is not valid YAML: ${messageOf(error).split(/:?\n/, 1)[0]}`);
   }
