@@ -152,6 +152,21 @@ describe('git', () => {
     expect(p.exists('../ran')).toBe(false);
   });
 
+  test.each([
+    ['git init -q', 'true'],
+    ['git init -q', 'git update-index --index-version 4'],
+    ['git init -q', 'git update-index --split-index'],
+    ['git init -q --object-format=sha256', 'true'],
+  ])('a file that git is told to pass over is covered after: %s; %s', async (init, then) => {
+    const p = await prepared(
+      `${init}; ${COMMIT}; git update-index --skip-worktree run.sh; ${then}; echo mine > run.sh`,
+    );
+    const before = tree(p.root);
+    expect(await editing(p).command('rm run.sh a.txt')).toEqual(['deleted a.txt', 'deleted run.sh']);
+    await back(p);
+    expect(tree(p.root)).toEqual(before);
+  });
+
   test('no file is taken for new when .git goes', async () => {
     const p = await prepared(COMMIT);
     const before = work(p);

@@ -1,9 +1,11 @@
 import { execFile } from 'node:child_process';
 import { constants, copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { hash } from '../../base/hash.ts';
 import { findProgram } from '../../base/shell.ts';
 import { isLink } from '../atomic.ts';
+import { type Unwatched, unwatchedIn } from './index-flags.ts';
 import { MOST_FILE_BYTES, MOST_RUN_BYTES } from './vault.ts';
 import type { Version } from './version.ts';
 
@@ -14,7 +16,7 @@ const SETTINGS = [
 ].flatMap((setting) => ['-c', setting]);
 const STATUS = 'status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=all --no-renames'.split(' ');
 /** In `ls-files --stage -v`: what `status` is told to pass over, and submodules. */
-const UNWATCHED = /\0(?:[a-zS] \d+|. (160000)) \w+ \d\t([^\0]+)/g;
+const UNWATCHED = /\0(?:. (160000)|[a-zS] \d+) \w+ \d\t([^\0]+)/g;
 const MOST_NAMED_PATHS = 50;
 
 /** A folder that git watches. It is plain data, so that it outlives a kill. */
@@ -81,11 +83,17 @@ export async function ignoredByGit(root: string, folder: string): Promise<boolea
   return output && output.length > 0;
 }
 
+/** The git folder, the working tree and `cwd`'s place in it. The usual case is worth no process. */
+async function whereabouts(cwd: string): Promise<string[]> {
+  const stats = statSync(join(cwd, '.git'), { throwIfNoEntry: false });
+  if (stats?.isDirectory() && stats.uid === process.getuid?.()) return [join(cwd, '.git'), cwd, ''];
+  const about = await git(cwd, ['rev-parse', '--absolute-git-dir', '--show-toplevel', '--show-prefix']);
+  return about?.toString().split('\n') ?? [];
+}
+
 /** Copies the index into `scratch`. Undefined if git does not know the folder. */
 export async function openRepository(root: string, folder: string, scratch: string): Promise<Repository | undefined> {
-  const cwd = join(root, folder);
-  const about = await git(cwd, ['rev-parse', '--absolute-git-dir', '--show-toplevel', '--show-prefix']);
-  const [gitDir, workTree, prefix] = about?.toString().split('\n') ?? [];
+  const [gitDir, workTree, prefix] = await whereabouts(join(root, folder));
   if (!gitDir || !workTree || prefix === undefined || (folder && prefix)) return undefined;
   const [own, index] = [join(gitDir, 'index'), join(scratch, `index-${hash(folder)}`)];
   if (!existsSync(own)) return undefined;
@@ -109,16 +117,16 @@ async function withoutFilters(root: string, repository: Repository): Promise<Env
   return pairs && { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(pairs.length / 2) };
 }
 
-const unwatched = new WeakMap<Repository, Promise<Pick<Listing, 'dirty' | 'nested'>>>();
+const unwatched = new WeakMap<Repository, Unwatched[]>();
 
-async function findUnwatched(root: string, repository: Repository): Promise<Pick<Listing, 'dirty' | 'nested'>> {
+async function findUnwatched(root: string, repository: Repository): Promise<Unwatched[]> {
+  const quickly = unwatchedIn(await readFile(repository.index));
+  if (quickly) return quickly.filter(({ name }) => name.startsWith(repository.prefix));
   const output = await inside(root, repository, ['ls-files', '-z', '-v', '--stage', ...scopeOf(repository)]);
-  const found = { dirty: [] as string[], nested: [] as string[] };
-  for (const [, submodule, name = ''] of `\0${output ?? ''}`.matchAll(UNWATCHED)) {
-    if (submodule) found.nested.push(`${pathIn(repository, name)}/`);
-    else found.dirty.push(pathIn(repository, name));
-  }
-  return found;
+  return [...`\0${output ?? ''}`.matchAll(UNWATCHED)].map(([, mode, name = '']) => ({
+    name,
+    submodule: Boolean(mode),
+  }));
 }
 
 /** One `git status`. With `refresh` it updates the private index, which spares the next one rereading files. */
@@ -127,15 +135,21 @@ export async function listRepository(
   repository: Repository,
   refresh: boolean,
 ): Promise<Listing | undefined> {
-  if (!existsSync(repository.workTree)) return undefined;
-  const passedOver = unwatched.get(repository) ?? findUnwatched(root, repository);
-  unwatched.set(repository, passedOver);
+  // Without its index git would call every file new.
+  if (!existsSync(repository.workTree) || !existsSync(repository.index)) return undefined;
   const env = await withoutFilters(root, repository);
   const locks = { GIT_OPTIONAL_LOCKS: refresh ? '1' : '0' };
-  const output = env && (await inside(root, repository, [...STATUS, ...scopeOf(repository)], { ...env, ...locks }));
-  const { dirty, nested } = await passedOver;
-  if (!output) return undefined;
-  const listing: Listing = { dirty: [...dirty], untracked: [], ignored: [], nested: [...nested] };
+  const [output, passedOver] = await Promise.all([
+    env && inside(root, repository, [...STATUS, ...scopeOf(repository)], { ...env, ...locks }),
+    unwatched.get(repository) ?? findUnwatched(root, repository).catch(() => undefined),
+  ]);
+  if (!output || !passedOver) return undefined;
+  unwatched.set(repository, passedOver);
+  const listing: Listing = { dirty: [], untracked: [], ignored: [], nested: [] };
+  for (const { name, submodule } of passedOver) {
+    if (submodule) listing.nested.push(`${pathIn(repository, name)}/`);
+    else listing.dirty.push(pathIn(repository, name));
+  }
   for (const record of output.toString().split('\0')) {
     const name = /^(?:[?!]|1 .[^.](?: \S+){6}|u(?: \S+){9}) (.+)/s.exec(record)?.[1];
     if (!name) continue;
