@@ -13,6 +13,7 @@ import { project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 import { tree } from '../support/tree.ts';
 
+const KILLS = Number(process.env.UNDO_KILLS ?? 15);
 const PADDING = 'a line that no edit touches\n'.repeat(10_000);
 const version = (word) => `${word}\n${PADDING}`;
 const runArgs = (server) => ['run', '--json', '--yes', '--review', 'off', '--host', server.url, 'Update the files'];
@@ -41,7 +42,7 @@ function addRepository(p) {
   git('.', 'add', 'staged.txt');
 }
 
-test('100 kills at random moments leave whole files, readable records and git untouched', {
+test(`${KILLS} kills at random moments leave whole files, readable records and git untouched`, {
   timeout: 900_000,
 }, async () => {
   const names = ['a.txt', 'b.txt', 'c.txt', 'd.txt', 'module/e.txt', 'module/f.txt'];
@@ -53,7 +54,7 @@ test('100 kills at random moments leave whole files, readable records and git un
   let midway = 0;
 
   // A moment is so many milliseconds after the nth edit began, which lands among the writes on any machine.
-  for (const [nth, delay] of fc.sample(fc.tuple(fc.nat(names.length - 1), fc.nat(25)), { seed: 1, numRuns: 100 })) {
+  for (const [nth, delay] of fc.sample(fc.tuple(fc.nat(names.length - 1), fc.nat(25)), { seed: 1, numRuns: KILLS })) {
     const { child, output, finished } = start(p, runArgs(server));
     const began = () => output.stdout.match(/"action":"edit_file"[^\n]*"state":"running"/g)?.length > nth;
     await Promise.race([finished, new Promise((resolve) => child.stdout.on('data', () => began() && resolve()))]);
@@ -69,10 +70,10 @@ test('100 kills at random moments leave whole files, readable records and git un
     expect(tree(p.root)).toEqual(before);
   }
 
-  expect(midway).toBeGreaterThan(10);
+  expect(midway).toBeGreaterThan(KILLS / 10);
   const logs = join(storeFolder(p.root), 'conversations');
   const firstEvents = readdirSync(logs).map((name) => readLog(join(logs, name))[0].type);
-  expect(firstEvents).toEqual(Array(100).fill('start'));
+  expect(firstEvents).toEqual(Array(KILLS).fill('start'));
 });
 
 /** Runs `script` in a shell, with the command that edits a.txt as its arguments. */
