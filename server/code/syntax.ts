@@ -63,13 +63,14 @@ async function tomlError(text: string): Promise<SyntaxProblem | undefined> {
 }
 
 async function yamlError(text: string): Promise<SyntaxProblem | undefined> {
-  const { parseAllDocuments } = await import('yaml');
+  // In the bundle, a CommonJS library has only a default export.
+  const { parseAllDocuments } = (await import('yaml')).default;
   const error = parseAllDocuments(text).flatMap(({ errors }) => errors)[0];
   return error && { line: lineAt(text, error.pos[0]) };
 }
 
 async function xmlError(text: string): Promise<SyntaxProblem | undefined> {
-  const { SaxesParser } = await import('saxes');
+  const { SaxesParser } = (await import('saxes')).default;
   const parser = new SaxesParser();
   let problem: SyntaxProblem | undefined;
   parser.on('error', ({ message }) => {

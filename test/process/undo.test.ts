@@ -2,7 +2,7 @@ import { existsSync, readdirSync, truncateSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { conversationEvents } from '../../server/history/conversations.ts';
-import { handrail, run, start } from '../support/cli.ts';
+import { handrail, run, runBuilt, start } from '../support/cli.ts';
 import { COMMIT, sh } from '../support/editing.ts';
 import { project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
@@ -98,4 +98,20 @@ test('what a command did before a kill is undone, and what the user saved after 
   p.write('c.txt', 'mine\n');
   expect((await handrail(p, ['undo'])).stdout).toMatch(/not covered by undo: .*c\.txt/);
   expect([...['a.txt', 'b.txt', 'c.txt'].map(p.read), p.exists('d.txt')]).toEqual(['a\n', 'b\n', 'mine\n', false]);
+});
+
+test('the built program can load each parser that keeps a structured file whole', async () => {
+  const files = { 'a.yml': 'a: [1]\n', 'a.xml': '<a>1</a>\n', 'a.toml': 'a = [1]\n' };
+  const p = project(files);
+  const edits = (text) => Object.keys(files).map((path) => call('edit_file', { path, old: '1', new: text }));
+  const server = await ollama([call('explore', { read: Object.keys(files) }), ...edits('<]'), ...edits('2')]);
+  const { guards } = await runBuilt(p, server, 'Update the files', [
+    '--yes',
+    '--review',
+    'off',
+    '--disable',
+    'repeats',
+  ]);
+  expect(guards.filter((name) => name === 'syntax')).toHaveLength(3);
+  expect(Object.keys(files).map(p.read)).toEqual(Object.values(files).map((text) => text.replace('1', '2')));
 });

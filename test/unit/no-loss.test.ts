@@ -181,6 +181,13 @@ describe('undo after a formatter', () => {
     expect(merge('a.py', after, after.replaceAll('  ', '    '), before)).toBe(before);
   });
 
+  test.each([
+    ['a.py', 'if a:\n  p()\n  b()\n', 'if a:\n  p()\nb()\n'],
+    ['a.txt', 'p alot\n', 'p a lot\n'],
+  ])('is not assumed where spacing in %s has a meaning', (path, after, current) => {
+    expect(merge(path, after, current, after.replace('p', 'x'))).toHaveLength(1);
+  });
+
   test('and typing on the same line is a conflict, which force overrides and redo brings back', async () => {
     const { p, edit } = await opened({ 'a.js': "a('x');\n" });
     await edit('a.js', 'x', 'p');

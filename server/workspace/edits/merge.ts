@@ -1,4 +1,5 @@
 import { diff3Merge, diffIndices } from 'node-diff3';
+import { indentOf } from '../../code/indentation.ts';
 import { endedLines } from './diff.ts';
 
 /** Here indentation is syntax, so lines in two styles cannot stand together. */
@@ -20,10 +21,12 @@ export interface Clash {
 
 /** Text without what formatters change: spacing, the kind of quotes, semicolons and trailing commas. */
 export function unformatted(text: string): string {
+  // A space between two words is part of the text.
   return text
-    .replace(/\s+/g, '')
+    .replace(/[\s;]+/g, ' ')
+    .replace(/(?<![\p{L}\p{N}_]) | (?![\p{L}\p{N}_])/gu, '')
     .replaceAll("'", '"')
-    .replace(/;|,(?=[)\]}]|$)/g, '');
+    .replace(/,(?=[)\]}]|$)/g, '');
 }
 
 function hunks(base: string[], other: string[], key = (line: string): string => line): Hunk[] {
@@ -48,14 +51,22 @@ function hunks(base: string[], other: string[], key = (line: string): string => 
 function pastFormatting(path: string, base: string[], current: string[], wanted: string[]): string[] | undefined {
   const changes = hunks(base, wanted);
   const kept: Hunk[] = [];
+  const shifted = { own: false, others: false };
   for (const hunk of hunks(base, current, unformatted)) {
     const formats = unformatted(base.slice(hunk.from, hunk.to).join('')) === unformatted(hunk.lines.join(''));
     if (!formats && changes.some(({ from, to }) => hunk.from <= to && from <= hunk.to)) return undefined;
     const overlaps = changes.some(({ from, to }) => hunk.from < to && from < hunk.to);
-    const indent = (line = ''): string | undefined => /^[ \t]*/.exec(line)?.[0];
-    const shifts = INDENTED.test(path) && indent(base[hunk.from]) !== indent(hunk.lines[0]);
+    const shifts =
+      formats &&
+      hunk.to > hunk.from &&
+      hunk.lines.length > 0 &&
+      INDENTED.test(path) &&
+      indentOf(base[hunk.from] ?? '') !== indentOf(hunk.lines[0] ?? '');
     if (!formats || !(overlaps || shifts)) kept.push(hunk);
+    if (shifts) shifted[overlaps ? 'own' : 'others'] = true;
   }
+  // A formatter moves every line of a block. Moving only some changes what the code does.
+  if (shifted.others && !shifted.own) return undefined;
   const merged = [...base];
   for (const { from, to, lines } of [...changes, ...kept].sort((a, b) => b.from - a.from || b.to - a.to)) {
     merged.splice(from, to - from, lines.join(''));
