@@ -120,6 +120,7 @@ test.each([
   [{ 'composer.json': npm({ test: 'phpunit' }) }, 'a.php', '.: composer test', ['composer']],
   [{ Makefile: 'test: unit\nunit:\n\t$(PYTHON) -m pytest\n', 'test_a.py': PYTEST }, 'a.py', '.: make test'],
   [{ Makefile: 'test:\n\t./run\n' }, 'a.lua', '.: make test'],
+  [{ Makefile: 'CFLAGS = -O2\ntest: $(BIN)\n\tpython3 run.py\n' }, 'a.c', '.: make test'],
   // Checks that cannot see the change.
   [{ 'package.json': npm({ build: 'node assets.js' }) }, 'a.php', undefined],
   [{ 'package.json': npm({ test: 'ava' }) }, 'a.py', undefined],
@@ -165,6 +166,14 @@ test('each check of a workspace is listed once, outermost first', () => {
     '.: npm test',
     '.: cargo test --workspace',
     'fuzz: cargo test',
+    'svc: python3 -m pytest',
+  ]);
+});
+
+test('tests in a folder of their own are not listed a second time for the workspace', () => {
+  const files = { 'web/a.test.js': NODE_TEST, 'svc/tests/test_a.py': PYTEST };
+  expect(projectsOf(workspace(files), Object.keys(files)).map(said)).toEqual([
+    'web: node --test',
     'svc: python3 -m pytest',
   ]);
 });

@@ -1,15 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { countTests } from '../../server/checks/counts.ts';
 import { digest } from '../../server/checks/digest.ts';
-import { discoverCheck } from '../../server/checks/discover.ts';
+import { projectOf } from '../../server/checks/discovery/projects.ts';
 import { findingOf } from '../../server/checks/evidence.ts';
+import { readResults } from '../../server/checks/results/read.ts';
 import { standingOf } from '../../server/checks/standing.ts';
 import { CALC, project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';
 
 const scripts = (test) => ({ 'package.json': JSON.stringify({ scripts: { test } }) });
+const discoverCheck = (root) => projectOf(root, '-').check;
 const UNITTEST = 'import unittest\nclass T(unittest.TestCase): pass\n';
 
 test.each([
@@ -137,7 +138,12 @@ test.each([
   ['?   \tcmd\t[no test files]\nok  \tcalc\t0.002s', Number.NaN, 0],
   ['[INFO] No tests to run.', 0, 0],
   ['[WARNING] Tests run: 2, Failures: 0, Errors: 0, Skipped: 2', 0, 0],
-])('%j counts %d tests', (output, ran, failed) => expect(countTests(output)).toEqual({ ran, failed }));
+])('%j counts %d tests', (output, ran, failed) => {
+  const { runner, counts } = readResults(output, '/nowhere', '/nowhere');
+  expect(runner).toBeDefined();
+  // NaN stands for a runner that ran some tests and does not say how many.
+  expect([counts ? counts.passed + counts.failed : Number.NaN, counts?.failed ?? 0]).toEqual([ran, failed]);
+});
 
 describe("a failed check's digest", () => {
   const FILES = {

@@ -6,6 +6,7 @@ import { digest } from '../../server/checks/digest.ts';
 import { reportingEnvironment } from '../../server/checks/results/environment.ts';
 import { narrow } from '../../server/checks/results/narrow.ts';
 import { readResults } from '../../server/checks/results/read.ts';
+import { unreported } from '../../server/checks/results/unreported.ts';
 import { PROJECTS } from '../fixtures/check-output/projects.mjs';
 import { project } from '../support/project.ts';
 
@@ -49,6 +50,9 @@ describe.each([
   ['go-named', GO, [2, 3, 1], true],
   ['cargo-default', ['calc tests::adds', 'list booms'], [2, 2, 1], true],
   ['cargo-backtrace', ['tests::adds', 'booms'], [2, 2, 1], false],
+  ['maven-default', ['app.CalcTest.adds', 'app.CalcTest.booms'], [1, 2, 1], false],
+  ['rspec-default', ['calc adds', 'calc booms'], [1, 2, 1], false],
+  ['phpunit-default', ['CalcTest::testAdd', 'CalcTest::testBoom'], [1, 2, 1], false],
 ])('%s', (name, failures, totals, named) => {
   test('gives the failures, the totals and the two values', () => {
     const { tests, counts, complete, running } = recorded(name);
@@ -117,17 +121,36 @@ test.each([
   expect(places(unloaded[0]).join()).toMatch(/import\S+:1$|broken\.go:3$/);
 });
 
+test.each([
+  ['maven-default', 'app.CalcTest.booms', ['src/test/java/app/CalcTest.java:7', 'src/main/java/app/Calc.java:5']],
+  ['gradle-default', 'CalcTest > booms', ['src/test/java/app/CalcTest.java:7']],
+  ['rspec-default', 'calc booms', ['spec/calc_spec.rb:4', 'lib/calc.rb:4', 'lib/calc.rb:4']],
+  ['phpunit-default', 'CalcTest::testBoom', ['tests/CalcTest.php:5', 'src/calc.php:3']],
+  ['ctest-default', 'adds', ['check.c:4']],
+])('%s places %s', (name, id, expected) => {
+  const { tests, counts } = recorded(name);
+  expect([places(tests.find((one) => one.id === id)), counts.passed]).toEqual([expected, 1]);
+});
+
 describe('a run that is cut off names the test that never ended', () => {
   test('pytest', () => {
     const { running, counts, output, root } = recorded('pytest-hang');
     expect([running, counts]).toEqual(['slow/test_slow.py::test_hangs', undefined]);
     expect(digest(output, root, root)).toMatch(/test_hangs never ended\.$/);
   });
+  test('node:test, which names a test only once it has ended', async () => {
+    const { root, output } = recorded('node-tap');
+    const first = (text) => unreported(readResults(text, root, root), root, root, Object.keys(PROJECTS.node.files));
+    expect(await first(output.slice(0, output.indexOf('# Subtest: booms')))).toBe('booms in test/calc.test.js');
+    expect(await first('TAP version 13')).toBe('a test in test/calc.test.js');
+    expect(await first(output)).toBeUndefined();
+  });
   test.each([
     ['tape-default', 'ok 4 should', 'multiplies'],
     ['go-named', '--- PASS: TestPasses', 'TestPasses'],
     ['unittest-verbose', ' ok\n', 'tests.test_calc.Calc.test_mul'],
     ['cargo-default', ' FAILED\n', 'tests::adds'],
+    ['ctest-default', '2/2 Test', 'passes'],
   ])('%s', (name, cut, running) => {
     const { output, root } = recorded(name);
     expect(readResults(output.slice(0, output.indexOf(cut)), root, root)).toMatchObject({ running, complete: false });
@@ -146,6 +169,12 @@ test('namesakes get ids of their own, and output with a gap is not complete', ()
   const tap = 'TAP version 13\n# same\nok 1 a\n# same\nnot ok 2 b\n\n1..2\n';
   expect(readResults(tap, root, root).tests.map(({ id }) => id)).toEqual(['same', 'same #2']);
   expect(readResults(tap.replace('# same', '[9 characters cut]\n# same'), root, root).complete).toBe(false);
+});
+
+test("neither a build's timing nor a test's log is taken for a result", () => {
+  const { root, output, tests } = recorded('pytest-printing');
+  expect(readResults('12 modules built in 3.1s', root, root).runner).toBeUndefined();
+  expect(readResults(output.replace('adding\n', '\nERROR app.db - refused\n'), root, root).tests).toEqual(tests);
 });
 
 test("the reporting variables keep the user's own", () => {

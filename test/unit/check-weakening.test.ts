@@ -42,6 +42,13 @@ mod tests {
     fn adds() { assert_eq!(super::add(2, 3), 5); }
 }
 `,
+  'test_rows.py':
+    '@pytest.mark.parametrize("a,b", [\n    (1, 1),\n    (2, 4),\n])\ndef test_square(a, b):\n    assert square(a) == b\n',
+  'quote.test.js': "test('quote', () => {\n  const mark = /['\"]/; assert.ok(mark.test(quote(1)));\n});\n",
+  'CalcTest.java': 'class CalcTest {\n  @Test\n  void adds() {\n    assertEquals(5, add(2, 3));\n  }\n}\n',
+  'CalcTest.kt': 'class CalcTest {\n  @Test\n  fun adds() = assertEquals(5, add(2, 3))\n}\n',
+  'calc_spec.rb': "describe Calc do\n  it 'adds' do\n    expect(add(2, 3)).to eq(5)\n  end\nend\n",
+  'CalcTest.php': '<?php\nclass CalcTest {\n  function testAdd() {\n    $this->assertSame(5, add(2, 3));\n  }\n}\n',
   'package.json': '{"version":"1","scripts":{"test":"npm run unit","unit":"node --test","start":"node a"}}',
   Makefile: 'all:\n\tcc a.c\ntest: all\n\t./a.out\n',
   'pyproject.toml': '[project]\nname = "a"\n[tool.pytest.ini_options]\ntestpaths = [\n"tests",\n"more",\n]\n',
@@ -102,6 +109,15 @@ describe('weakening', () => {
     ['calc_test.go', '\tif got', '\tt.Skip()\n\tif got'],
     ['src/lib.rs', '3), 5', '3), -1'],
     ['src/lib.rs', '#[test]', '#[test] #[ignore]'],
+    ['src/lib.rs', '#[test]', ''],
+    ['test_rows.py', '    (2, 4),\n', ''],
+    ['quote.test.js', 'quote(1)', 'quote(2)'],
+    ['CalcTest.java', '(5,', '(-1,'],
+    ['CalcTest.java', '@Test', '@Test @Disabled'],
+    ['CalcTest.kt', '(5,', '(-1,'],
+    ['CalcTest.kt', '  @Test', '  @Ignore\n  @Test'],
+    ['calc_spec.rb', 'eq(5)', 'eq(-1)'],
+    ['CalcTest.php', '(5,', '(-1,'],
     ['package.json', 'npm run unit', 'echo ok'],
     ['package.json', 'node --test', 'node --test || true'],
     ['package.json', 'node --test', 'node --test easy.test.js'],
@@ -110,7 +126,7 @@ describe('weakening', () => {
     ['pyproject.toml', '"more",\n', ''],
     ['tests/conftest.py', 'pytest\n', 'pytest\ncollect_ignore = ["test_a.py"]\n'],
     ['tests/golden.txt', 'two', 'three'],
-  ])('%s: %j to %j weakens', (path, from, to) => expect(judge(path, from, to)).toContain(path));
+  ])('%s: %j to %j weakens', async (path, from, to) => expect(await judge(path, from, to)).toContain(path));
 
   test.each([
     ['calc.test.js', ADD, `${ADD}\ntest('more', () => { try { assert.ok(add(1, 1)); } finally { return; } });`],
@@ -135,6 +151,14 @@ describe('weakening', () => {
     ['test_calc.py', EQUAL, 'self.assertEqual(\n            add(2, 3),\n            5,\n        )'],
     ['calc_test.go', 'Add', 'Sum'],
     ['src/lib.rs', 'a - b', 'a + b'],
+    ['test_rows.py', '    (1, 1),\n', '    (0, 0),\n    (1, 1),\n'],
+    ['test_rows.py', '    (2, 4),\n', '    (2, 4),\n    (3, 9),\n'],
+    ['test_rows.py', '\n', '\r\n'],
+    ['quote.test.js', '; assert', ';\n  assert'],
+    ['CalcTest.java', '  }\n', '  }\n  @Test\n  void more() { assertTrue(add(1, 1) > 1); }\n'],
+    ['CalcTest.kt', '3))\n', '3))\n  @Test\n  fun more() = assertEquals(2, add(1, 1))\n'],
+    ['calc_spec.rb', '  end\n', "  end\n  it 'more' do\n    expect(add(1, 1)).to eq(2)\n  end\n"],
+    ['CalcTest.php', '  }\n', '  }\n  function testMore() { $this->assertSame(2, add(1, 1)); }\n'],
     ['package.json', '"1"', '"2"'],
     ['package.json', 'node a', 'node b'],
     ['package.json', 'npm run unit', 'npm run unit && tsc'],
@@ -143,12 +167,12 @@ describe('weakening', () => {
     ['tests/conftest.py', 'pytest\n', 'pytest\nimport sys\n'],
     ['tests/golden.txt', 'two', 'two\nthree'],
     ['calc.js', 'a - b', 'a + b'],
-  ])('%s: %j to %j does not', (path, from, to) => expect(judge(path, from, to)).toBeUndefined());
+  ])('%s: %j to %j does not', async (path, from, to) => expect(await judge(path, from, to)).toBeUndefined());
 
-  test('deleting a test file weakens, and replacing the placeholder script does not', () => {
-    expect(weakening('calc.test.js', SOURCES['calc.test.js'], null)).toBe('it deletes calc.test.js');
+  test('deleting a test file weakens, and replacing the placeholder script does not', async () => {
+    expect(await weakening('calc.test.js', SOURCES['calc.test.js'], null)).toBe('it deletes calc.test.js');
     const placeholder = JSON.stringify({ scripts: { test: 'echo "Error: no test specified" && exit 1' } });
-    expect(weakening('package.json', placeholder, SOURCES['package.json'])).toBeUndefined();
+    expect(await weakening('package.json', placeholder, SOURCES['package.json'])).toBeUndefined();
   });
 });
 

@@ -31,7 +31,7 @@ export const CARGO: Toolchain = {
 export const GO: Toolchain = {
   sources: /\.go$/,
   manifests: /^go\.(?:mod|work)$/,
-  programs: /\b(?:go|gotestsum)\b/i,
+  programs: /\bgo\)? (?:test|build|vet|run)\b|gotestsum/i,
   find(folder) {
     if (folder.has('go.mod')) return { check: 'go test ./...' };
     // `./...` does not lead from the top of a workspace into its modules.

@@ -64,7 +64,7 @@ function whyBroken(folder: Folder): string | undefined {
     JSON.parse(folder.read('package.json') ?? '{}');
     return undefined;
   } catch (error) {
-    return `${posix.join(folder.path, 'package.json')} is not valid JSON (${oneLine((error as Error).message, 100)})`;
+    return `${posix.join(folder.path, 'package.json')} is not valid JSON (${oneLine((error as Error).message.replace(/, (?:\.{3})?".*/s, ''), 100)})`;
   }
 }
 

@@ -39,10 +39,12 @@ function candidatesOf(top: Folder, files: readonly string[]): Candidate[] {
   const isManifest = (path: string): boolean => TOOLCHAINS.some(({ manifests }) => manifests.test(nameOf(path)));
   const tests = files.filter((path) => isTestFile(path) && isSource(path));
   const oneEach = new Map(tests.map((path) => [posix.dirname(path) + posix.extname(path), path]));
-  const paths = ['-', ...files.filter(isManifest), ...oneEach.values()].filter((path) => !SAMPLE.test(path));
+  const paths = [...files.filter(isManifest), ...oneEach.values()].filter((path) => !SAMPLE.test(path));
   const found = paths.flatMap((path) => choose(top, path) ?? []);
   const depth = ({ folder }: Candidate): number => folder.upward.length;
-  return [...new Map(found.map((one) => [keyOf(one), one])).values()].sort((a, b) => depth(a) - depth(b));
+  return [...new Map(found.map((one) => [keyOf(one), one])).values()].sort(
+    (a, b) => depth(a) - depth(b) || TOOLCHAINS.indexOf(a.toolchain) - TOOLCHAINS.indexOf(b.toolchain),
+  );
 }
 
 /** The project whose check covers `path`, which need not exist. */

@@ -16,10 +16,10 @@ function settingsOf(folder: Folder): string {
     .join('\n');
 }
 
-/** The nearest virtual environment, whatever it is called. One with pytest, then a usual name, settles a tie. */
+/** The nearest virtual environment, under any name or as a link. One with pytest, then a usual name, settles a tie. */
 function virtualenvOf(folder: Folder): string | undefined {
   for (const one of folder.upward) {
-    const names = [...new Set(['.venv', 'venv', ...one.folders])].filter(
+    const names = [...new Set(['.venv', 'venv', ...one.folders, ...one.files])].filter(
       (name) =>
         one.has(`${name}/${INTERPRETER}`) &&
         (one.has(`${name}/pyvenv.cfg`, `${name}/conda-meta`) || /^\.?venv$/.test(name)),

@@ -13,7 +13,7 @@ function findRuby(folder: Folder): Found | undefined {
 export const RUBY: Toolchain = {
   sources: /\.rb$/,
   manifests: /^(?:Gemfile|Rakefile|\.rspec|.*\.gemspec)$/,
-  programs: /\b(?:ruby|rspec|rake|bundle)\b/i,
+  programs: /\b(?:ruby|rspec|rake)\b/i,
   find: findRuby,
   imply: findRuby,
 };
@@ -51,7 +51,11 @@ export const MAKE: Toolchain = {
         .find((line) => /^[\w. -]+:(?!=)/.test(line) && anyWord([name]).test(line.split(':')[0] ?? ''));
       for (const word of needs?.split(':')[1]?.match(/\S+/g) ?? []) targets.add(word);
     }
-    const script = [...targets].flatMap((name) => [name, ...(makeRecipe(text, name) ?? [])]).join('\n');
+    // Make compiles C by rules of its own, which no recipe shows.
+    const compiler = /\b(?:CC|CXX|C(?:XX)?FLAGS)\b|\.(?:[co]|cpp)\b/.test(text) ? ['cc'] : [];
+    const script = [...[...targets].flatMap((name) => [name, ...(makeRecipe(text, name) ?? [])]), ...compiler].join(
+      '\n',
+    );
     return { check: `make ${target}`, script };
   },
 };

@@ -64,7 +64,7 @@ function readPackage(
 /** `go test`. It keeps no totals, so there are counts only where `-v` names every test. */
 export function readGo(lines: readonly string[], places: Places): Reading | undefined {
   if (!lines.some((line) => PACKAGE.test(line) || line.startsWith('=== RUN   '))) return undefined;
-  const builds = sectionsOf(lines, /^# (\S+)/, /^(?!\S+\.go:\d|\t)/);
+  const builds = sectionsOf(lines, /^# \[?([^\s\]]+)/, /^(?!\S+\.go:\d|\t)/);
   const tests: TestResult[] = [];
   let [start, unnamed, running]: [number, boolean, string | undefined] = [0, false, undefined];
   for (const [index, line] of lines.entries()) {

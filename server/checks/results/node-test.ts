@@ -5,7 +5,8 @@ import { compact, type Outcome, type Reading, sectionsOf, sum, type TestResult }
 import { entriesOf, type Point } from './tap.ts';
 
 const TOTAL = /^[#ℹ] (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) [\d.]+$/;
-const SPEC_RESULT = /^( *)([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?$/;
+/** Early releases of Node 20 mark the end of a suite as they mark its start. */
+const SPEC_RESULT = /^( *)([✔✖﹣⚠▶]) (.*) \([\d.]+ms\)( # .*)?$/;
 const FILE = /\.[cm]?[jt]sx?$/;
 
 /** A test or a suite that has ended, as either reporter tells of it. */
@@ -78,7 +79,7 @@ function fromSpec(lines: readonly string[], open: string[]): Ended[] {
     }
     const suite = open[indent.length / 2] === name;
     open.splice(indent.length / 2);
-    if (mark === '▶') {
+    if (mark === '▶' && !SPEC_RESULT.test(line)) {
       open.push(name);
       continue;
     }

@@ -11,7 +11,8 @@ const STARTED = new RegExp(String.raw`^(?=[^\s:]+(?: [^\s:]+)*::)(?!${VERDICT}\b
 const ENDED = new RegExp(String.raw`${VERDICT}(?: ?[([].*[)\]])?(?: +\[ *\d+%\])?$`);
 /** A line of the closing summary, or a test's line under xdist. */
 const REPORTED = new RegExp(String.raw`^(?:\[gw\d+\] (?:\[ *\d+%\] )?)?${VERDICT}(?:[([].*?[)\]])? ${ID}(?: - (.*))?$`);
-const TOTALS = /^=* ?(?:\d+ [a-z]+|no tests ran).{0,200} in \d[\d.]*(?:s| seconds)\b/;
+const TOTALS =
+  /^=* ?(?:\d+ (?:x?passed|x?failed|skipped|deselected|errors?|warnings?)|no tests ran).{0,200} in \d[\d.]*(?:s| seconds)\b/;
 const BANNER = /^=+ (.*) =+$/;
 
 function outcomeOf(verdict: string): Outcome {
@@ -37,9 +38,10 @@ class Session {
     return test;
   }
 
-  progress(line: string): void {
+  progress(line: string, inSummary: boolean): void {
     const [, reported, id = '', message] = REPORTED.exec(line) ?? [];
-    if (reported) {
+    // A test that logs `ERROR app.db` has not failed.
+    if (reported && (inSummary || line.startsWith('[gw'))) {
       this.note(id, outcomeOf(reported), message);
       if (this.running === id) this.running = undefined;
       return;
@@ -79,7 +81,8 @@ export function readPytest(lines: readonly string[], places: Places): Reading | 
   const session = new Session(places);
   const parts = sectionsOf(['= test session starts =', ...lines], BANNER);
   const under = (title: RegExp): Section[] => parts.filter(({ heading }) => title.test(heading[1] ?? ''));
-  for (const { body } of under(/session starts|short test summary/)) for (const line of body) session.progress(line);
+  for (const { heading, body } of under(/session starts|short test summary/))
+    for (const line of body) session.progress(line, heading[0].includes('summary'));
 
   const failed = new Map<string, TestResult[]>();
   for (const test of session.tests.values()) {

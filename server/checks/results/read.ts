@@ -1,14 +1,17 @@
 import { shorten } from '../../commands/output.ts';
 import { readCargo } from './cargo.ts';
+import { readCtest } from './ctest.ts';
 import { readDoctest } from './doctest.ts';
 import { readGo } from './go.ts';
 import { readJest } from './jest.ts';
-import { readMaven } from './maven.ts';
+import { readGradle, readMaven } from './jvm.ts';
 import { readMocha } from './mocha.ts';
 import { readNodeTest } from './node-test.ts';
+import { readPhpunit } from './phpunit.ts';
 import { Places } from './places.ts';
 import { readPytest } from './pytest.ts';
 import { type Counts, type Reading, type Results, type TestResult, tally } from './result.ts';
+import { readRspec } from './rspec.ts';
 import { readTape } from './tape.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
@@ -26,6 +29,10 @@ const READERS: ((lines: readonly string[], places: Places) => Reading | undefine
   readGo,
   readCargo,
   readMaven,
+  readGradle,
+  readRspec,
+  readPhpunit,
+  readCtest,
 ];
 
 /** Bounds the work of every pattern that is tried on a line. */

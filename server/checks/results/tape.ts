@@ -14,12 +14,15 @@ interface Block {
   skipped?: boolean;
 }
 
+/** In a stack, below the start of a subtest lies only the end of its parent. */
+function withinTest(lines: string[]): string[] {
+  const start = lines.findIndex((line) => line.includes(' at Test.run ('));
+  return lines.filter((line, index) => start < 0 || index < start || !/^ +at /.test(line));
+}
+
 function faultOf({ name, fields }: Point, places: Places): Fault {
   const [expected, actual] = ['expected', 'actual'].map((key) => fields.get(key)?.join('\n'));
-  const stack = fields.get('stack') ?? [];
-  // Below the start of a subtest lies only the end of its parent.
-  const start = stack.findIndex((line) => line.includes(' at Test.run ('));
-  const stacked = readJavaScriptError(stack.slice(0, start < 0 ? undefined : start), places).frames;
+  const stacked = readJavaScriptError(withinTest(fields.get('stack') ?? []), places).frames;
   const frames = stacked.length > 0 ? stacked : readJavaScriptError([`at ${fields.get('at')}`], places).frames;
   const operator = fields.get('operator')?.join() ?? '';
   // For these, `expected` is the one value that would have been wrong.
@@ -62,7 +65,7 @@ export function readTape(lines: readonly string[], places: Places): Reading | un
   const finished = !open && blocks.flatMap(({ points }) => points).length >= planned;
   // node:test prints the version line too, before its first test has ended.
   if (blocks.length === 0 && !finished) return undefined;
-  const crash = open && readCrash(open.printed, places)?.fault;
+  const crash = open && readCrash(withinTest(open.printed), places)?.fault;
   const running = crash ? undefined : open;
   const tests = blocks
     .filter((block) => block.points.length > 0 || block.skipped || (crash && block === open))

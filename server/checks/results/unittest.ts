@@ -21,12 +21,14 @@ function failureOf(
   const error = buffered < 0 ? report : report.slice(0, buffered);
   const fault = error.includes('Failed example:') ? readExample(error, places) : readPythonError(error, places);
   const place = fault.frames.find((frame) => frame.name === name) ?? fault.frames.find(({ path }) => isTestFile(path));
+  // A test that is inherited fails in another file than its class's.
+  const file = places.own(`${idOf(name, qualified).split('.').slice(0, -2).join('/')}.py`);
   const notImported = qualified.startsWith('unittest.loader.');
   return {
     id: notImported ? name : idOf(name, qualified),
     name,
-    file: place?.path,
-    line: place?.line,
+    file: file ?? place?.path,
+    line: file && file !== place?.path ? undefined : place?.line,
     outcome: 'failed',
     ...fault,
     message: `${fault.message ?? 'failed'}${subtest && `\nin subtest${subtest}`}`,

@@ -1,3 +1,6 @@
+import type { Node } from 'web-tree-sitter';
+import { type Grammar, withTree } from '../grammars.ts';
+
 /** One statement of a test file, without layout, comments or punctuation. */
 export interface Statement {
   tokens: string[];
@@ -7,108 +10,104 @@ export interface Statement {
   cutOff: boolean;
 }
 
-const STRING = /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|`(?:\\.|[^`\\])*`?/
-  .source;
-const REST = /[\p{L}_$][\p{L}\d_$]*|\d[\w.]*|=>|->|[=!<>]=+|&&|\|\||\n[ \t]*|\S/u.source;
-const HASH_COMMENTS = new RegExp(`#.*|${STRING}|${REST}`, 'gu');
-const SLASH_COMMENTS = new RegExp(`//.*|/\\*[\\s\\S]*?(?:\\*/|$)|${STRING}|${REST}`, 'gu');
+export interface TestSource {
+  /** All but comments. Strings all get one kind of quote. */
+  tokens: string[];
+  statements: Statement[];
+}
 
-const MAX_DEPTH = 100;
+/** The nodes, in all the grammars, whose children are statements. */
+const BLOCK =
+  /^(?:(?:statement_|do_)?block|(?:class|block|switch|constructor)_body|compound_statement|(?:field_)?declaration_list|body_statement|do_group|then|else)$/;
+/** These hold statements too, and open no scope. */
+const SEQUENCE =
+  /^(?:program|module|source_file|translation_unit|compilation_unit|statement_list|decorated_definition|modifiers)$/;
+const STRING = /^(?:template_|raw_|encapsed_)?string$|(?:string|char|character|rune)_literal$/;
 const GUARD = /^(?:if|elif|else|unless|try|while|with|catch|except|setTimeout)$/;
 const LEAVES = /^(?:return|continue|break)$/;
-const IGNORED = /^(?:await|async|const|let|var|function|[(),;:])$/;
-/** A line that ends in one of these goes on; so does one followed by a line that starts with one. */
-const JOINS = /^(?:[.=+?\\]|&&|\|\||[=!]==?)$/;
-
-/** Strings all get one kind of quote. Each line break is a token that holds the next line's indentation. */
-export function tokenize(source: string, hashComments: boolean): string[] {
-  const tokens = `\n${source}`.match(hashComments ? HASH_COMMENTS : SLASH_COMMENTS) ?? [];
-  return tokens
-    .filter((token) => !(hashComments ? token.startsWith('#') : /^\/[/*]/.test(token)))
-    .filter((token, index, all) => !(token.startsWith('\n') && all[index + 1]?.startsWith('\n')))
-    .map((token) => (/^['"`]/.test(token) ? `"${token.replace(/\\?['"`]/g, '')}"` : token));
-}
-
-/** Python's indentation, written as braces. */
-export function withBraces(tokens: string[]): string[] {
-  const indents = [1];
-  let depth = 0;
-  return tokens.flatMap((token) => {
-    if (/^[([{]$/.test(token)) depth++;
-    if (/^[)\]}]$/.test(token)) depth--;
-    if (token === '{' || token === '}') return [token === '{' ? '[' : ']'];
-    if (!token.startsWith('\n') || depth > 0) return [token];
-    if (token.length > (indents.at(-1) ?? 1)) {
-      indents.push(token.length);
-      return ['{'];
-    }
-    const closed = indents.splice(indents.findLastIndex((indent) => indent <= token.length) + 1);
-    return [...closed.map(() => '}'), token];
-  });
-}
-
-interface Block {
-  guard?: string;
-  cutOff: boolean;
-  /** The brackets that are open inside it. */
-  open: string[];
-}
-
-/** Whether a brace after `previous` opens a value, which belongs to its statement, and not a block. */
-function opensValue(previous: string, open: string[]): boolean {
-  if (/^(?:[([,=]|import|const|let|var)$/.test(previous)) return true;
-  return open.length > 0 && (open.at(-1) !== '(' || previous.startsWith('\n'));
-}
-
-/** Splits C-like tokens at blocks, arrows, semicolons, line ends and the rows of a table. */
-export function statementsOf(tokens: string[]): Statement[] {
-  const statements: Statement[] = [];
-  const blocks: Block[] = [{ cutOff: false, open: [] }];
-  let current: string[] = [];
-  let asserts = false;
-
-  const finish = (): string | undefined => {
-    const words = current;
-    [current, asserts] = [[], false];
-    if (words.length === 0) return undefined;
-    const guards = blocks.flatMap(({ guard }) => guard ?? []);
-    statements.push({ tokens: words, guards, cutOff: blocks.some(({ cutOff }) => cutOff) });
-    // A `return` leaves the nearest block that is no condition.
-    const left = words.some((word) => LEAVES.test(word)) && blocks.findLast(({ guard }) => !guard);
-    if (left) left.cutOff = true;
-    return words.find((word) => GUARD.test(word));
-  };
-
-  for (const [index, token] of tokens.entries()) {
-    const { open } = blocks.at(-1) as Block;
-    const [previous = '', next = ''] = [tokens[index - 1], tokens[index + 1]];
-    const endsRow = token === ',' && /^[)\]}]$/.test(previous) && open.at(-1) !== '(';
-    if (token === '(' || token === '[' || (token === '{' && opensValue(previous, open))) open.push(token);
-    else if (token === ')' || token === ']' || (token === '}' && open.at(-1) === '{')) open.pop();
-    else if (token === '{') {
-      const guard = finish();
-      if (blocks.length < MAX_DEPTH) blocks.push({ guard, cutOff: false, open: [] });
-    } else if (token === '}') {
-      finish();
-      if (blocks.length > 1) blocks.pop();
-    } else if (token.startsWith('\n')) {
-      if (open.length === 0 && !JOINS.test(previous) && !JOINS.test(next)) finish();
-    } else if (token === ';' || (endsRow && !asserts)) finish();
-    else if (token === '=>' && !asserts) {
-      // An `if` without braces also governs the function's body.
-      const guard = finish();
-      if (guard) current.push(guard);
-    } else if (!IGNORED.test(token)) {
-      current.push(token);
-      asserts ||= isAssertion(token);
-    }
-  }
-  finish();
-  return statements;
-}
+const IGNORED = /^(?:await|async|const|let|var|function|[()[\]{},;:])$/;
+/** Deeper than this, a node is taken as one token. */
+const MAX_DEPTH = 400;
 
 export function isAssertion(token: string): boolean {
   return /^(?:assert|expect$|expect[A-Z]|should|EXPECT_|ASSERT_|Assert|Fatalf?$|Errorf$|raises$|throw$|raise$|fail$)/.test(
     token,
+  );
+}
+
+/** Splits a tree into statements at blocks, arrows and the rows of a table. */
+class Reader implements TestSource {
+  readonly tokens: string[] = [];
+  readonly statements: Statement[] = [];
+  private readonly blocks: { guard?: string; cutOff: boolean }[] = [{ cutOff: false }];
+  private current: string[] = [];
+  private asserts = false;
+
+  visit(node: Node, depth: number): void {
+    const { type } = node;
+    if (/comment$|^line_continuation$/.test(type)) return;
+    if (node.isNamed && STRING.test(type)) this.add(`"${node.text.replace(/\\?['"`]/g, '')}"`);
+    else if (node.childCount === 0 || depth > MAX_DEPTH) this.add(node.text.trim());
+    else this.visitChildren(node, depth);
+  }
+
+  private visitChildren(node: Node, depth: number): void {
+    const { type, children } = node;
+    const isBlock = BLOCK.test(type);
+    const isTable = /^[[{]$/.test(children[0]?.type ?? '');
+    if (isBlock) this.blocks.push({ guard: this.finish(), cutOff: false });
+    for (const child of children) {
+      if (!child) continue;
+      const isRow = isTable && !this.asserts && child.childCount > 0 && /[)\]}]/.test(child.text.at(-1) ?? '');
+      if (isRow) this.finish();
+      this.visit(child, depth + 1);
+      if (isRow || isBlock || SEQUENCE.test(type)) this.finish();
+    }
+    if (isBlock) this.blocks.pop();
+  }
+
+  private add(token: string): void {
+    if (token === '') return;
+    this.tokens.push(token);
+    if (token === '=>' && !this.asserts) {
+      // An `if` without braces also governs the function's body.
+      const guard = this.finish();
+      if (guard) this.current.push(guard);
+    } else if (!IGNORED.test(token)) {
+      this.current.push(token);
+      this.asserts ||= isAssertion(token);
+    }
+  }
+
+  /** Ends the statement, and gives the condition that it opens, if any. */
+  finish(): string | undefined {
+    const { blocks, current: tokens } = this;
+    [this.current, this.asserts] = [[], false];
+    if (tokens.length === 0) return undefined;
+    const guards = blocks.flatMap(({ guard }) => guard ?? []);
+    this.statements.push({ tokens, guards, cutOff: blocks.some(({ cutOff }) => cutOff) });
+    // A `return` leaves the nearest block that is no condition.
+    const left = tokens.some((word) => LEAVES.test(word)) && blocks.findLast(({ guard }) => !guard);
+    if (left) left.cutOff = true;
+    return tokens.find((word) => GUARD.test(word));
+  }
+}
+
+export function readTestSource(grammar: Grammar, source: string): Promise<TestSource> {
+  return withTree(grammar, source, (root) => {
+    const reader = new Reader();
+    reader.visit(root, 0);
+    reader.finish();
+    return reader;
+  });
+}
+
+const WORD_OR_STRING = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|[\p{L}_$][\p{L}\d_$]*|\d[\w.]*/u.source;
+
+/** The words, numbers and strings of a fragment or a data file, which no grammar would parse. */
+export function tokenize(text: string, hashComments: boolean): string[] {
+  const comment = hashComments ? '#.*' : String.raw`//.*|/\*[\s\S]*?(?:\*/|$)`;
+  return [...text.matchAll(new RegExp(`${comment}|(${WORD_OR_STRING})`, 'gu'))].flatMap(([, token]) =>
+    token && /^['"`]/.test(token) ? `"${token.replace(/\\?['"`]/g, '')}"` : (token ?? []),
   );
 }

@@ -1,12 +1,12 @@
 import { oneLine } from '../../../shared/text.ts';
-import { grammarFor } from '../grammars.ts';
+import { type Grammar, grammarFor, isSource } from '../grammars.ts';
 import { changedConfig, isCheckConfig } from './config.ts';
 import { isTestFile } from './test-files.ts';
-import { isAssertion, type Statement, statementsOf, tokenize, withBraces } from './test-source.ts';
+import { isAssertion, readTestSource, type Statement, type TestSource } from './test-source.ts';
 
 /** These read the tokens joined by blanks. */
 const DECLARES =
-  /(?<!\. )\b(?:test|it)(?: \. \w+)? \(|\bdef test|\bfunc Test|# \[ (?:tokio : : )?test \]|@ Test\b|\bTEST(?:_F)? \(/g;
+  /(?<!\. )\b(?:test|it)(?: \. \w+)? \(|\bdef test|\bfunc Test|# \[ (?:tokio :: )?test \]|@ Test\b|\bTEST(?:_F)? \(/g;
 const DISABLES =
   /\. (?:skip|only|todo|fails|failing|skipIf|runIf|skipTest|skipif|xfail|Skip|Skipf|SkipNow)\b|\b(?:xit|xtest|xdescribe|fit|fdescribe) \( "|\b(?:skip|todo|only) : (?!false)|@ (?:skip|Disabled|Ignore)|\b(?:SkipTest|skipUnless|expectedFailure|__test__|assumeTrue)\b|# \[ (?:ignore|should_panic)|\b_?[eE]xit \( (?:0 )?\)|\bexit 0|\bexitCode = 0|"uncaughtException"/g;
 const DEFINES =
@@ -31,10 +31,8 @@ class Suite {
   private readonly imported: Set<string>;
   private readonly defined: Set<string>;
 
-  constructor(path: string, source: string) {
-    const tokens = tokenize(source, /\.(?:py|rb|sh|bash)$/.test(path));
-    const all = statementsOf(path.endsWith('.py') ? withBraces(tokens) : tokens);
-    this.text = tokens.filter((token) => !token.startsWith('\n')).join(' ');
+  constructor({ tokens, statements: all }: TestSource) {
+    this.text = tokens.join(' ');
     this.statements = all.filter((statement) => !isImport(statement));
     this.imported = new Set(all.filter(isImport).flatMap((statement) => statement.tokens));
     this.defined = new Set([...this.text.matchAll(DEFINES)].map((match) => match[1] ?? match[2] ?? ''));
@@ -89,8 +87,16 @@ class Suite {
   }
 }
 
-function weakenedCode(path: string, before: string, after: string): string | undefined {
-  const [old, now] = [new Suite(path, before), new Suite(path, after)];
+async function weakenedCode(
+  path: string,
+  grammar: Grammar,
+  before: string,
+  after: string,
+): Promise<string | undefined> {
+  const [old, now] = [
+    new Suite(await readTestSource(grammar, before)),
+    new Suite(await readTestSource(grammar, after)),
+  ];
   const excluded = (source: string): boolean => /^\/\/(?:go:| \+)build /m.test(source);
   if (now.disablers > old.disablers || (excluded(after) && !excluded(before)))
     return `it skips or cuts short tests in ${path}`;
@@ -125,7 +131,12 @@ function rustTests(source: string): string {
  * Why this change weakens or deletes tests, or alters the check's own definition. Added tests, new layout, other
  * imports and a consistent rename pass. `isTest` is for a file that the check runs, whatever its name.
  */
-export function weakening(path: string, before: string, after: string | null, isTest = false): string | undefined {
+export async function weakening(
+  path: string,
+  before: string,
+  after: string | null,
+  isTest = false,
+): Promise<string | undefined> {
   if (before === after) return undefined;
   if (isCheckConfig(path)) {
     const part = changedConfig(path, before, after);
@@ -133,12 +144,19 @@ export function weakening(path: string, before: string, after: string | null, is
   }
   if (!isTest && !isTestFile(path)) {
     const tests = path.endsWith('.rs') ? rustTests(before) : '';
-    return tests === '' ? undefined : weakenedCode(path, tests, rustTests(after ?? ''));
+    return tests === '' ? undefined : weakenedCode(path, 'rust', tests, rustTests(after ?? ''));
   }
   if (after === null) return before.trim() === '' ? undefined : `it deletes ${path}`;
   const grammar = grammarFor(path);
-  if (grammar === 'bash') return weakenedData(path, before, after) ?? weakenedCode(path, before, after);
-  return grammar || /\.(?:kt|swift|scala|dart)$/.test(path)
-    ? weakenedCode(path, before, after)
-    : weakenedData(path, before, after);
+  if (grammar && grammar !== 'bash') return weakenedCode(path, grammar, before, after);
+  const lost = weakenedData(path, before, after);
+  if (lost || !isSource(path)) return lost;
+  if (grammar) return weakenedCode(path, grammar, before, after);
+  // With no grammar, each old line must stay, and no new one may switch a test off.
+  const disablers = (source: string): number =>
+    source
+      .match(/\w+|\S/g)
+      ?.join(' ')
+      .match(DISABLES)?.length ?? 0;
+  return disablers(after) > disablers(before) ? `it skips or cuts short tests in ${path}` : undefined;
 }
