@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
@@ -23,6 +23,8 @@ await build({
   banner: { js: "import{createRequire as __require_}from'node:module';const require=__require_(import.meta.url);" },
   logLevel: 'warning',
 });
+
+cpSync('server/locate/tracers', 'dist/tracers', { recursive: true });
 
 mkdirSync('dist/wasm');
 const grammars = Object.keys(GRAMMARS).map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);

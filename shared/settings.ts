@@ -30,6 +30,7 @@ export const Mechanism = z.enum([
   'speculation',
   'saved-prefix',
   'coverage',
+  'repair',
   'small-changes',
 ]);
 export type Mechanism = z.infer<typeof Mechanism>;
@@ -79,12 +80,12 @@ export const Settings = z.strictObject({
   reviewModel: text.optional().describe('Model for the review. Without it, the same model.'),
   edits: z.enum(['ask', 'auto']).default('ask').describe('`auto` applies edits without asking.'),
   commands: z.enum(['ask', 'auto']).default('ask').describe('`auto` runs commands unasked, destructive ones aside.'),
-  allow: z.array(text).default([]).describe('Commands that run without asking, each matched whole.'),
+  allow: z.array(text).default([]).describe('Commands that run without asking, each matched whole, and MCP tools as `mcp:server/tool`.'),
   sandbox: z
     .enum(['auto', 'on', 'off'])
     .default('auto')
     .describe('`on` runs every command in the sandbox. `auto` offers it with each approval.'),
-  mcpServers: z.record(text, McpServer).default({}).describe('MCP servers, by name.'),
+  mcpServers: z.record(text, McpServer).default({}).describe('MCP servers, by name. See [MCP](mcp.md).'),
   trusted: z.boolean().default(true).describe('With `false`, no command runs and `.handrail.json` is not read.'),
   disable: z.array(Mechanism).default([]).describe('Mechanisms to switch off.'),
 });

@@ -1,26 +1,62 @@
+import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { startChecklist } from '../context/checklist.ts';
+import type { Located } from '../locate/locate.ts';
+import { likeliestLine } from '../locate/suspects.ts';
 import { CheckSteps } from './check-steps.ts';
+import type { Exit } from './exit.ts';
 import { loop } from './loop.ts';
-import { type Given, open } from './open.ts';
+import { type Given, type Opening, prepare } from './open.ts';
 import { Session } from './session.ts';
 import type { Steering } from './steering.ts';
-import { type Retries, TaskSupervisor } from './task.ts';
+import { TaskSupervisor } from './task.ts';
 import type { Strategy } from './workbench.ts';
 
+/** A task, once Handrail has looked at it and before the model has. */
+export interface Start {
+  session: Session;
+  checks: CheckSteps;
+  steering: Steering;
+  opening: Opening;
+  /** Runs the loop from where the session stands. */
+  carryOn(maxSteps: number): Promise<Exit>;
+}
+
+/** Does better than the loop on one kind of task. Undefined, before it has done anything, for any other. */
+export type Specialist = (start: Start) => Promise<Exit | undefined>;
+
+/** Where to look, which is worth having even from a run that mended nothing. */
+function whereabouts({ failing, suspects: [best] }: Located): string {
+  const names = failing?.failed.map(({ name }) => oneLine(name, 80)) ?? [];
+  const tests = names.length > 0 && `Failing at the start: ${listed(names, 4)}.`;
+  const place =
+    failing && best && `The likeliest place is ${best.file.path}:${likeliestLine(best)}, in ${best.symbol.qualified}.`;
+  return [tests, place].filter(Boolean).join(' ');
+}
+
 /** A task: the model edits and runs commands until the evidence says that it is finished. */
-export function agent(
-  given: Given,
-  steering: Steering,
-  retries: (session: Session, checks: CheckSteps) => Retries,
-): Strategy {
+export function agent(given: Given, steering: Steering, specialist?: Specialist): Strategy {
   return async (bench) => {
-    const { run } = bench;
+    const { run, checker, toolbox } = bench;
+    const { policy, brief } = run;
     const { openItems } = given.earlier;
-    startChecklist(run, openItems.length > 0 ? openItems : run.brief.items);
+    startChecklist(run, openItems.length > 0 ? openItems : brief.items);
     const session = new Session(bench);
     const checks = new CheckSteps(session);
-    await open(session, given, run.policy.checksFirst && run.brief.aboutCheck ? await checks.baseline() : undefined);
-    const supervisor = new TaskSupervisor(session, checks, steering, retries(session, checks));
-    return loop(session, supervisor, run.settings.maxSteps);
+    const always = policy.checksFirst === 'always';
+    const asked = policy.checksFirst !== 'never' && brief.aboutCheck;
+    const before = (brief.change ? always || asked : always && asked) ? await checks.first() : undefined;
+    const opening = await prepare(session, given, before?.verdict === 'failed' ? before : undefined);
+    const { failing } = opening.located;
+    if (failing) checker.own(failing.failed);
+
+    const carryOn: Start['carryOn'] = (maxSteps) =>
+      loop(session, new TaskSupervisor(session, checks, steering), maxSteps);
+    let exit = toolbox.cue(run) ? undefined : await specialist?.({ session, checks, steering, opening, carryOn });
+    if (!exit) {
+      session.open(paragraphs(opening.text, opening.failure || (asked && before?.text)), opening.shown, opening.head);
+      exit = await carryOn(run.settings.maxSteps);
+    }
+    const stillFails = exit.end === 'gave-up' && run.workingSet.currentCheck?.verdict !== 'passed';
+    return stillFails ? { ...exit, why: [exit.why, whereabouts(opening.located)].filter(Boolean).join(' ') } : exit;
   };
 }

@@ -47,11 +47,7 @@ export async function loop(session: Session, supervisor: Supervisor, maxSteps: n
     const reply: Reply = await session.ask(slips.count);
     if (reply.end === 'timeout') {
       const limit = duration(run.settings.inferenceTimeout * 1000);
-      return incomplete(
-        session,
-        'inference-timeout',
-        `The model did not finish a reply in ${limit} (inferenceTimeout).`,
-      );
+      return incomplete(session, 'inference-timeout', `The model made no progress for ${limit} (inferenceTimeout).`);
     }
     if (reply.end === 'overflow') {
       used++;

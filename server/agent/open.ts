@@ -1,36 +1,64 @@
 import type { Attachment } from '../../shared/methods.ts';
-import { paragraphs } from '../../shared/text.ts';
+import { fenced, paragraphs } from '../../shared/text.ts';
 import { describeEnvironment } from '../commands/environment.ts';
+import type { Section } from '../context/functions.ts';
 import { openingContext } from '../context/opening.ts';
-import type { Recall } from '../history/recall.ts';
+import { type Located, locate, type RedCheck } from '../locate/locate.ts';
+import type { Suspect } from '../locate/suspects.ts';
+import { trimRequest } from '../locate/traces.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
+import type { Memory } from './memory.ts';
 import type { Session } from './session.ts';
 
 /** What comes with a request. */
 export interface Given {
   attachments: Attachment[];
-  earlier: Recall;
+  earlier: Memory;
 }
 
-/** Gives the session its first prompt. `baseline` is what the check said before any change. */
-export async function open(session: Session, { attachments, earlier }: Given, baseline?: string): Promise<void> {
+/** A first prompt that is ready to be sent. */
+export interface Opening extends Section {
+  located: Located;
+  /** What the model reads of the failure that the request is about. */
+  failure: string;
+  head(): string;
+  /** The same, laid out for other suspects. */
+  about(suspects: Suspect[]): Promise<Section>;
+}
+
+function failureOf({ failing, assertion }: Located): string {
+  const leadsUp = assertion?.includes('\n') && `The test, up to where it fails:\n${fenced(assertion)}`;
+  return failing ? paragraphs(failing.text, leadsUp) : '';
+}
+
+/** Finds and lays out what the model needs first. `red` is a check that failed before any change. */
+export async function prepare(session: Session, { attachments, earlier }: Given, red?: RedCheck): Promise<Opening> {
   const { run, bench, window } = session;
   const { policy } = run;
-  const failure = run.workingSet.currentCheck?.verdict === 'failed' ? baseline : undefined;
-  const paths = await listFiles(run.root, run.signal);
+  const { text: remembered, continued } = await earlier.enter(session);
+  const located = await locate(bench, await listFiles(run.root, run.signal), red);
   const recent = policy.guessesFiles && attachments.length === 0 ? earlier.changedFiles.slice(-2) : [];
+  const briefing = bench.toolbox.briefing(run, window.share / 2);
   // A model that has only to write code would copy the folders into its reply.
-  const wantsEnvironment = policy.writable && !(policy.cued && run.brief.change);
-  const [environment, opening] = await Promise.all([
-    wantsEnvironment && describeEnvironment(run, paths),
+  const wantsEnvironment = policy.writable && !continued && !(policy.cued && run.brief.change);
+  const about = (suspects: Suspect[], again = true): Promise<Section> =>
     openingContext(run, bench.files, {
       attachments: [...attachments, ...recent.map((path) => ({ kind: 'file' as const, path }))],
-      budget: window.share,
-      failure,
-      paths,
-    }),
+      budget: window.share - Math.min(briefing.length, window.share / 2),
+      located: { ...located, suspects },
+      continued: continued && !again,
+    });
+  const [environment, { text, shown }] = await Promise.all([
+    wantsEnvironment && describeEnvironment(run, located.paths),
+    about(located.suspects, false),
   ]);
-  session.open(paragraphs(opening.text, baseline), opening.shown, () =>
-    paragraphs(environment, earlier.text, run.request),
-  );
+  const request = (): string => trimRequest(run.request, located.mentions, window.limit);
+  const head = (): string => paragraphs(environment, remembered, briefing, request());
+  return { text, shown, located, failure: failureOf(located), head, about };
+}
+
+/** Gives the session its first prompt. */
+export async function open(session: Session, given: Given): Promise<void> {
+  const { text, shown, head } = await prepare(session, given);
+  session.open(text, shown, head);
 }

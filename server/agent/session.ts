@@ -2,19 +2,22 @@ import type { Seen } from '../../shared/events.ts';
 import { paragraphs } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
 import { estimateTokens } from '../base/tokens.ts';
+import type { Lines } from '../code/place-block.ts';
 import { account } from '../context/account.ts';
+import type { Section } from '../context/functions.ts';
 import { recap } from '../context/recap.ts';
 import { Transcript } from '../context/transcript.ts';
 import { Window } from '../context/window.ts';
-import type { Action, Dialect, Reading } from '../dialects/dialect.ts';
+import type { Action, Dialect, Reading, View } from '../dialects/dialect.ts';
 import { nativeDialect } from '../dialects/native.ts';
 import { textDialect } from '../dialects/text.ts';
 import type { Reply } from '../models/model.ts';
-import { infer, type Purpose } from './inference.ts';
+import { type Inference, infer, type Purpose } from './inference.ts';
 import { Repeats } from './repeats.ts';
 import { perform, type Step } from './steps.ts';
 import type { Workbench } from './workbench.ts';
 
+const [PROSE_TOKENS, LINE_TOKENS] = [300, 16];
 const WARMER = 0.25;
 const WARMEST = 0.9;
 
@@ -27,6 +30,9 @@ export class Session {
   readonly repeats: Repeats | undefined;
   /** Whether any action of the model's has been carried out. */
   acted = false;
+  readonly view: View = { lines: (path) => this.linesOf(path) };
+  /** The lines shown of each file that was not shown whole. */
+  private readonly ranges = new Map<string, Lines[]>();
   private readonly purpose: Purpose;
   private readonly offered: string[];
   private steps: Step[] = [];
@@ -37,7 +43,11 @@ export class Session {
   private restartedFrom: string | undefined;
   private thinks: boolean;
 
-  constructor(readonly bench: Workbench) {
+  /** `prefix` is an earlier turn's, which the server has cached. */
+  constructor(
+    readonly bench: Workbench,
+    prefix?: Pick<Dialect, 'system' | 'tools'>,
+  ) {
     const { run, files, model, toolbox } = bench;
     const { policy } = run;
     this.run = run;
@@ -45,8 +55,9 @@ export class Session {
     this.thinks = run.settings.think && model.info.thinking;
     const tools = toolbox.offered(policy, run.workingSet);
     this.offered = tools.map(({ name }) => name);
-    this.dialect =
-      policy.dialect === 'native' ? nativeDialect(policy, tools, toolbox) : textDialect(run, files, toolbox);
+    const dialect =
+      policy.dialect === 'native' ? nativeDialect(policy, tools, toolbox) : textDialect(run, files, toolbox, this.view);
+    this.dialect = { ...dialect, ...prefix };
     this.window = new Window(model.info.contextTokens, estimateTokens(JSON.stringify(this.dialect.tools)), policy);
     this.transcript = new Transcript(this.dialect.system, (message) =>
       run.emit({ type: 'message', purpose: this.purpose, ...message }),
@@ -55,12 +66,18 @@ export class Session {
   }
 
   /** Sets the first prompt. `head` gives the part of it that outlives compaction. */
-  open(context: string, shown: readonly Seen[], head: () => string): void {
+  open(text: string, shown: readonly Seen[], head: () => string, cue = this.dialect.cue): void {
     this.head = head;
     this.opening = shown;
     this.see(shown);
-    const exchange = this.transcript.add([{ role: 'user', content: paragraphs(context, head(), this.dialect.cue()) }]);
+    const exchange = this.transcript.add([{ role: 'user', content: paragraphs(text, head(), cue()) }]);
     this.repeats?.shown(shown, exchange);
+  }
+
+  /** Starts again from another first prompt, with the same request. */
+  reopen({ text, shown }: Section, cue: string): void {
+    this.opening = shown;
+    this.restart(paragraphs(text, this.head(), cue));
   }
 
   /** Compacts if the prompt would not fit. False if it still does not. */
@@ -79,7 +96,10 @@ export class Session {
   }
 
   /** Asks the model. Each setback raises the temperature, since the same prompt would give the same reply. */
-  async ask(slips: number): Promise<Reply> {
+  async ask(
+    slips: number,
+    wanted: Partial<Pick<Inference, 'maxTokens' | 'prefill' | 'temperature'>> = {},
+  ): Promise<Reply> {
     const { run } = this.bench;
     const { temperature } = run.settings;
     const setbacks = slips + (this.repeats?.stale ?? 0) + this.restarts * 2;
@@ -89,13 +109,14 @@ export class Session {
       purpose: this.purpose,
       messages,
       tools: this.dialect.tools,
-      maxTokens: this.window.replyTokens(this.transcript.tokens),
       temperature: Math.max(temperature, Math.min(temperature + setbacks * WARMER, WARMEST)),
       think: this.thinks,
+      ...wanted,
+      maxTokens: Math.min(this.window.replyTokens(this.transcript.tokens), wanted.maxTokens ?? this.spanTokens()),
       enough: (text) => this.dialect.enough(text, prompt),
     });
     if (reply.end === 'overthought') this.thinks = false;
-    if (reply.end === 'overflow') this.window.overflowed(this.transcript.tokens);
+    this.window.learn(reply, this.transcript.tokens);
     return reply;
   }
 
@@ -146,9 +167,26 @@ export class Session {
     this.see(this.opening);
   }
 
+  private linesOf(path: string): Lines[] | undefined {
+    const known = this.run.workingSet.files.get(path);
+    return known && !known.whole ? (this.ranges.get(path) ?? [[1, Infinity]]) : undefined;
+  }
+
+  /** A cued model that has seen only functions has nothing longer to write, and would run on. */
+  private spanTokens(): number {
+    const { policy, workingSet } = this.run;
+    const files = [...workingSet.files];
+    if (!policy.cued || files.length === 0 || files.some(([, { whole }]) => whole)) return Infinity;
+    const lines = files
+      .flatMap(([path]) => this.linesOf(path) ?? [])
+      .reduce((sum, [from, to]) => sum + to - from + 1, 0);
+    return PROSE_TOKENS + lines * LINE_TOKENS;
+  }
+
   private see(shown: readonly Seen[]): void {
     for (const seen of shown) {
       this.bench.run.emit({ type: 'seen', ...seen });
+      if (seen.lines) this.ranges.set(seen.path, [...(this.ranges.get(seen.path) ?? []), seen.lines]);
       if (seen.kind === 'file') this.bench.files.watch(seen.path);
     }
   }

@@ -25,7 +25,6 @@ export interface Switches {
   cutChatter: boolean;
   freshAttempt: boolean;
   lineRepair: boolean;
-  rewrite: boolean;
   warmUp: boolean;
   prefill: boolean;
   speculation: boolean;
@@ -43,8 +42,8 @@ export interface Policy extends Switches {
   cued: boolean;
   /** The model rarely looks things up, so its files are chosen for it. */
   guessesFiles: boolean;
-  /** A request about the check runs it before the first prompt. */
-  checksFirst: boolean;
+  /** The check runs before the first prompt of every change, or only where the request is about it. */
+  checksFirst: 'always' | 'when-asked' | 'never';
   /** Handrail leads the repair of a failing check. */
   repairs: boolean;
   /** Rounds that try a change again and leave the check failing, before a run is given up. */
@@ -55,8 +54,29 @@ export interface Policy extends Switches {
   checkCharacters: number;
 }
 
-export function switchesOf({ disable }: Pick<Settings, 'disable'>): Switches {
-  const on = (mechanism: Mechanism): boolean => !disable.includes(mechanism);
+/** What each mechanism builds on. Switching one off also switches off those that need it. */
+export const NEEDS: Readonly<Partial<Record<Mechanism, readonly Mechanism[]>>> = {
+  coverage: ['baseline-check'],
+  repair: ['baseline-check', 'opening-files', 'tiny-profile'],
+  'early-finish': ['baseline-check', 'tiny-profile'],
+  'fresh-attempt': ['repair'],
+  'small-changes': ['repair'],
+  'line-repair': ['repair'],
+};
+
+function switchboard({ disable }: Pick<Settings, 'disable'>): (mechanism: Mechanism) => boolean {
+  const on = (mechanism: Mechanism): boolean => !disable.includes(mechanism) && (NEEDS[mechanism] ?? []).every(on);
+  return on;
+}
+
+/** The other mechanisms that go off with `mechanism`. */
+export function dependentsOf(mechanism: Mechanism): Mechanism[] {
+  const on = switchboard({ disable: [mechanism] });
+  return (Object.keys(NEEDS) as Mechanism[]).filter((other) => other !== mechanism && !on(other));
+}
+
+export function switchesOf(settings: Pick<Settings, 'disable'>): Switches {
+  const on = switchboard(settings);
   return {
     workingSet: on('working-set'),
     repeats: on('repeats'),
@@ -75,7 +95,6 @@ export function switchesOf({ disable }: Pick<Settings, 'disable'>): Switches {
     cutChatter: on('cut-chatter'),
     freshAttempt: on('fresh-attempt'),
     lineRepair: on('line-repair'),
-    rewrite: on('rewrite'),
     warmUp: on('warm-up'),
     prefill: on('prefill'),
     speculation: on('speculation'),
@@ -91,9 +110,10 @@ export function policyFor(
   route: Route,
   settings: Pick<Settings, 'dialect' | 'disable'>,
 ): Policy {
+  const on = switchboard(settings);
   const small = parameters !== undefined && parameters < TINY_BELOW;
   const dialect = settings.dialect === 'auto' ? (tools && !small ? 'native' : 'text') : settings.dialect;
-  const tiny = small && dialect === 'text' && !settings.disable.includes('tiny-profile');
+  const tiny = small && dialect === 'text' && on('tiny-profile');
   return {
     ...switchesOf(settings),
     route,
@@ -101,8 +121,8 @@ export function policyFor(
     dialect,
     cued: tiny,
     guessesFiles: tiny,
-    checksFirst: tiny && route === 'task' && !settings.disable.includes('baseline-check'),
-    repairs: tiny,
+    checksFirst: route !== 'task' || !on('baseline-check') ? 'never' : tiny ? 'always' : 'when-asked',
+    repairs: tiny && on('repair'),
     patience: tiny ? 6 : 16,
     shareTokens: tiny ? 2500 : 6000,
     replyTokens: tiny ? 3072 : 16_384,

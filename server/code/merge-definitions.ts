@@ -1,7 +1,7 @@
 import { grammarFor } from './grammars.ts';
 import { indentOf, indentUnit, reindent } from './indentation.ts';
 import { mergeImports, type Splice, wordsOf } from './merge-imports.ts';
-import { type Definition, type Outline, outline, type Span } from './outline.ts';
+import { type Definition, flatten, type Outline, outline, type Span } from './outline.ts';
 import { codeLines, type Lines } from './place-block.ts';
 import { type CodeSymbol, lineFinder, shortName, symbolsOf } from './symbols.ts';
 
@@ -31,6 +31,14 @@ async function readBlock(path: string, block: string): Promise<Source | undefine
     if (found?.parses && definitions.length > 0) return { ...found, definitions, text, methods: index > 0 };
   }
   return undefined;
+}
+
+/** The names that callers use for the functions and classes of a block, which may be a method alone. */
+export async function blockNames(path: string, block: string): Promise<string[]> {
+  const { definitions = [] } = (await readBlock(path, block)) ?? (await outline(path, block)) ?? {};
+  return flatten(definitions)
+    .filter(({ kind }) => kind !== 'value')
+    .map(shortName);
 }
 
 function indentAt(text: string, at: number): string {
@@ -123,11 +131,13 @@ class Merge {
     );
     const found = [...direct, ...others];
     if (found.length <= 1) return found[0];
-    const lines = new Set(codeLines(this.slice(given)));
+    const code = ({ docstring, body, core, end }: Definition, { text }: Source): string[] =>
+      codeLines(text.slice(docstring?.end ?? body?.start ?? core, end));
+    const lines = new Set(code(given, this.block));
     const signature = ({ core, end, body }: Definition, { text }: Source): string =>
       text.slice(core, body?.start ?? end).replace(/\s/g, '');
     const marks = (old: Definition): number[] => {
-      const own = codeLines(this.slice(old, this.file));
+      const own = code(old, this.file);
       const likeness = own.filter((line) => lines.has(line)).length / Math.max(own.length, lines.size);
       return [
         Number(this.places.shown(old)),

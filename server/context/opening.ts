@@ -1,58 +1,79 @@
-import type { Seen } from '../../shared/events.ts';
 import type { Attachment } from '../../shared/methods.ts';
 import { fenced, listed, oneLine } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
 import { fitting, shareOut } from '../base/shares.ts';
-import { listFiles } from '../workspace/discovery/list.ts';
+import { isSource } from '../code/grammars.ts';
+import type { CodeSymbol } from '../code/symbols.ts';
+import type { Located } from '../locate/locate.ts';
+import { SymbolIndex } from '../locate/symbol-index.ts';
 import type { Files } from '../workspace/files.ts';
 import { unseenInstructions } from '../workspace/instructions.ts';
-import { linesOf, showFile } from '../workspace/show.ts';
+import { showFile, shownLines } from '../workspace/show.ts';
 import type { TextFile } from '../workspace/text-file.ts';
-import { lineAbout } from './definitions.ts';
-import { type Clues, chooseFiles, type OpeningFile } from './opening-files.ts';
+import { type Section, showOutline, showSuspects } from './functions.ts';
+import { chooseFiles, LARGEST_WHOLE_FILE, type OpeningFile } from './opening-files.ts';
 import { projectMap } from './project-map.ts';
 
-interface Options extends Clues {
+interface Options {
+  attachments: Attachment[];
   budget: number;
-  /** The workspace's files, if the caller has listed them already. */
-  paths?: readonly string[];
-}
-
-interface Section {
-  text: string;
-  shown: Seen[];
+  located: Located;
+  /** The model still has the messages of earlier turns. */
+  continued?: boolean;
 }
 
 // In characters.
 const MAP = 900;
-const LARGEST_WHOLE_FILE = 12_000;
+/** About 1,300 tokens. */
+const FUNCTIONS = 5400;
 const EXCERPT = 3000;
 const LEAST_SHARE = 400;
 const LONGEST_QUOTE = 600;
 const INSTRUCTIONS_SHARE = 0.8;
 
-/** What comes with the first prompt, within `budget` characters: AGENTS.md, a map, then files, the likeliest last. */
+/** What comes with the first prompt, within `budget` characters: AGENTS.md, a map, files, then single functions. */
 export async function openingContext(run: Run, files: Files, o: Options): Promise<Section> {
-  const [withFiles, withMap] = [run.policy.openingFiles, run.policy.projectMap];
-  const paths = o.paths ?? (withFiles || withMap ? await listFiles(run.root, run.signal) : []);
-  const chosen = withFiles ? await chooseFiles(run, files, paths, o) : [];
+  const { policy, brief, workingSet } = run;
+  const index = new SymbolIndex(run, files.read);
+  const chosen = policy.openingFiles
+    ? await chooseFiles(run, files, o.located, o.attachments)
+    : { files: [], functions: [] };
 
-  const inside = chosen.map(({ file }) => file.path);
+  const inside = [...chosen.files, ...chosen.functions].map(({ file }) => file.path);
   const rules = await unseenInstructions(run, (path) => files.read(path), inside, o.budget * INSTRUCTIONS_SHARE);
-  const room = o.budget - (rules?.text.length ?? 0);
-  // A tiny model that has its file would only copy the map into its reply.
-  const mapped = withMap && !(run.policy.cued && run.brief.change && chosen.length > 0);
-  const map = mapped ? await projectMap(run, paths, Math.min(MAP, room / (chosen.length > 0 ? 4 : 1.1))) : '';
-  const others = chosen.filter(({ file }) => file.path !== 'AGENTS.md' || run.brief.change);
+  let room = o.budget - (rules?.text.length ?? 0);
+  // A tiny model that has its code would only copy the map into its reply, and a located failure needs none.
+  const located = inside.length > 0 && (o.located.failing !== undefined || (policy.cued && brief.change));
+  const mapped = policy.projectMap && !o.continued && !located;
+  const map = mapped
+    ? await projectMap(run, index, o.located.paths, Math.min(MAP, room / (inside.length > 0 ? 4 : 1.1)))
+    : '';
+  room -= map.length;
 
-  const sections = [rules, { text: map, shown: [] }, ...showAll(run, others, room - map.length)];
+  const isKnown = ({ file, attachments }: OpeningFile): boolean => {
+    const known = workingSet.files.get(file.path);
+    return !!o.continued && known?.hash === file.hash && known.whole && attachments.length === 0;
+  };
+  const others = chosen.files.filter(
+    (one) => !isKnown(one) && (!rules?.shown.some(({ path }) => path === one.file.path) || brief.change),
+  );
+  const functions = showSuspects(chosen.functions, Math.min(FUNCTIONS, room / (others.length > 0 ? 2 : 1.05)));
+  room -= functions.reduce((sum, { text }) => sum + text.length + 2, 0);
+
+  const sections = [rules, { text: map, shown: [] }, ...(await showAll(run, index, others, room))];
   return {
-    text: sections.flatMap((section) => section?.text || []).join('\n\n'),
-    shown: sections.flatMap((section) => section?.shown ?? []),
+    text: [...sections, ...functions].flatMap((section) => section?.text || []).join('\n\n'),
+    // The file that is seen last is taken for the one to change.
+    shown: [...sections, ...functions.toReversed()].flatMap((section) => section?.shown ?? []),
   };
 }
 
-function showAll(run: Run, chosen: readonly OpeningFile[], budget: number): Section[] {
+async function showAll(
+  run: Run,
+  index: SymbolIndex,
+  chosen: readonly OpeningFile[],
+  budget: number,
+): Promise<Section[]> {
   const size = ({ file }: OpeningFile): number => Math.min(file.text.length + file.path.length + 20, LEAST_SHARE);
   let needed = 0;
   const kept = chosen.filter((entry) => {
@@ -61,28 +82,39 @@ function showAll(run: Run, chosen: readonly OpeningFile[], budget: number): Sect
   });
   const left = chosen.slice(kept.length).map(({ file }) => file.path);
   const note = left.length > 0 ? `No room to show: ${listed(left, 4)}` : '';
-  const shown = shareOut(
-    budget - note.length - 2 * (kept.length + 2),
-    kept.map((entry) => {
-      const from = entry.from ?? focusOf(run, entry.file);
-      return (share: number) => showOne({ ...entry, from }, share);
-    }),
-  );
+  const pieces = kept.map(async (entry) => {
+    const from = entry.from ?? lineAbout(run, entry.file);
+    const isLong = entry.file.text.length > budget / kept.length || entry.file.text.length > LARGEST_WHOLE_FILE;
+    const symbols = isLong && !from ? ((await index.in(entry.file.path))?.symbols ?? []) : [];
+    return (share: number) => showOne({ ...entry, from }, symbols, share);
+  });
+  const shown = shareOut(budget - note.length - 2 * (kept.length + 2), await Promise.all(pieces));
   return [{ text: note, shown: [] }, ...shown.reverse()];
 }
 
-function focusOf({ brief }: Run, file: TextFile): number | undefined {
-  return lineAbout(file.text, brief.symbols, brief.keywords);
+/** The first line with a name from the request, or else with the rarest of its words. */
+function lineAbout({ brief }: Run, file: TextFile): number | undefined {
+  const lines = shownLines(file).map((line) => line.toLowerCase());
+  const holding = (word: string): number[] =>
+    lines.flatMap((line, i) => (line.includes(word.toLowerCase()) ? i + 1 : []));
+  // In source, a word that no function holds is more likely in the licence than in what matters.
+  const words = isSource(file.path) ? [] : brief.keywords.filter((word) => !file.path.toLowerCase().includes(word));
+  const rarest = words
+    .map(holding)
+    .filter((found) => found.length > 0)
+    .sort((a, b) => a.length - b.length);
+  return [...brief.symbols.map(holding), ...rarest].flat()[0];
 }
 
-function showOne({ file, from, to, attachments }: OpeningFile, share: number): Section {
-  const lines = linesOf(file.text);
+function showOne({ file, from, to, attachments }: OpeningFile, symbols: readonly CodeSymbol[], share: number): Section {
+  const lines = shownLines(file);
   const notes = fitting(
     attachments.flatMap((attachment) => describe(attachment, file.path, lines, share / 4)),
     share / 2,
   );
   const budget = share - notes.reduce((sum, note) => sum + note.length + 1, 0);
   let view = showFile(file, { budget: Math.min(budget, LARGEST_WHOLE_FILE) });
+  if (view.clipped && !from && symbols.length > 0) return showOutline(file, symbols, Math.min(budget, MAP * 2));
   if (view.clipped) {
     const range = from ? around(lines, from, to ?? from, Math.min(budget * 0.6, EXCERPT)) : {};
     view = showFile(file, { budget: from ? budget : Math.min(budget, EXCERPT), ...range });

@@ -1,19 +1,24 @@
 import { nameOf } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
 import { fitting } from '../base/shares.ts';
-import { findDefinitions } from './definitions.ts';
+import type { SymbolIndex } from '../locate/symbol-index.ts';
 
 const MOST_RANKED = 8;
 /** The headings and the count of what is left out. */
 const FRAME = 80;
 
 /** Every file if they fit in `budget` characters. Otherwise the top folders, and the files likeliest to matter. */
-export async function projectMap(run: Run, files: readonly string[], budget: number): Promise<string> {
+export async function projectMap(
+  run: Run,
+  index: SymbolIndex,
+  files: readonly string[],
+  budget: number,
+): Promise<string> {
   if (files.length === 0) return 'The workspace has no files yet.';
   if (fitting(files, budget - 'Files: '.length, ', ').length === files.length) return `Files: ${files.join(', ')}`;
   if (budget < 2 * FRAME) return '';
 
-  const defining = (await findDefinitions(run, run.brief.symbols)).slice(0, 3).map(({ path }) => path);
+  const defining = (await index.definitions(run.brief.symbols)).slice(0, 3).map(({ file }) => file.path);
   const ranked = [...new Set([...defining, ...rank(files, run.brief.keywords)])].slice(0, MOST_RANKED);
   const likely = fitting(ranked, (budget - FRAME) * 0.6, ', ').join(', ');
   const room = budget - FRAME - likely.length;

@@ -1,16 +1,18 @@
 import type { Run } from '../base/run.ts';
-import { mergeDefinitions } from '../code/merge-definitions.ts';
+import { blockNames, mergeDefinitions } from '../code/merge-definitions.ts';
 import { definedNames, outline } from '../code/outline.ts';
+import { type Lines, smallestEdit } from '../code/place-block.ts';
+import { symbolsOf } from '../code/symbols.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
 import { readable } from '../context/readable.ts';
 import type { Files } from '../workspace/files.ts';
 import type { TextFile } from '../workspace/text-file.ts';
-import { namedTarget, suits, type Target } from './block-target.ts';
+import { isShell, namedTarget, suits, type Target } from './block-target.ts';
 import type { Block } from './blocks.ts';
-import type { Action } from './dialect.ts';
+import type { Action, View } from './dialect.ts';
 import { focusOf } from './focus.ts';
+import { anchoredEdit, type Edited, placesOf, quotedEdit, type Shown, sidesOfDiff } from './line-edits.ts';
 import { withRenamedImport } from './renamed-import.ts';
-import { keepSpacing } from './spacing.ts';
 
 const REPLACEMENT = /^<{5,9} ?SEARCH *\n([\s\S]*?)^={5,9} *\n([\s\S]*?)^>{5,9} ?REPLACE *$/gm;
 const LONG_FILE = 2000;
@@ -26,11 +28,14 @@ async function afterLastDefinition(path: string, text: string, block: string): P
 /** Turns the code blocks of one reply into edits. A block that only illustrates is no edit. */
 export class BlockEdits {
   /** Each file as the reply's earlier blocks left it. */
-  private readonly drafts = new Map<string, Action>();
+  readonly drafts = new Map<string, { action: Action; text: string }>();
+  /** The block before this one. */
+  private previous = '';
 
   constructor(
     private readonly run: Run,
     private readonly files: Files,
+    private readonly view: View,
   ) {}
 
   /** The new actions for `block`, which may be none if it adds to an earlier one; undefined if it is no edit. */
@@ -39,27 +44,68 @@ export class BlockEdits {
     const named = namedTarget(block, above, known);
     if (/^<{5,9} ?SEARCH/m.test(block.body)) return this.replacements(block, named?.path ?? known.at(-1));
     if (!named?.titled && this.run.brief.wantsAnswer) return undefined;
+    const old = this.previous;
+    const body = named?.body ?? block.body;
+    this.previous = body;
+
+    const sides = sidesOfDiff(block);
+    const paths = named?.titled ? known.filter((path) => path === named.path) : known;
+    const shown = await this.shown(paths.filter((path) => sides || suits(block, path)));
+    // Lines that change no definition as a whole, and only those, can be a part of one.
+    const defines = shown[0] && (await definedNames(shown[0].path, body)).length > 0;
+    const quotes = placesOf(body, shown).length > 0;
+    const lines = sides
+      ? await quotedEdit(...sides, shown)
+      : !defines && !isShell(block) && (await quotedEdit(old, body, shown));
+    if (lines) {
+      this.previous = '';
+      return this.draft(lines);
+    }
+    const whole = await this.whole(block, known, named);
+    if (whole && 'text' in whole) return this.draft(whole);
+    if (quotes) return undefined;
+    const part = anchoredEdit(body, shown);
+    return part ? this.draft(part) : whole && [whole];
+  }
+
+  private async shown(paths: readonly string[]): Promise<Shown[]> {
+    const files = await Promise.all(paths.map((path) => readable(this.files, path)));
+    return files.flatMap((file) => {
+      if (!file) return [];
+      const text = this.drafts.get(file.path)?.text ?? file.text;
+      const grown = Math.max(0, text.split('\n').length - file.text.split('\n').length);
+      const lines = this.view.lines(file.path)?.map(([from, to]): Lines => [from, to + grown]);
+      return [{ path: file.path, text, lines: lines ?? [[1, Infinity]] }];
+    });
+  }
+
+  /** A block that holds a file, or whole definitions of one. An action is the refusal of a fragment. */
+  private async whole(block: Block, known: string[], named: Target | undefined): Promise<Edited | Action | undefined> {
     const target = named?.titled
       ? named
       : ((await this.inferred(block, known, named)) ?? named ?? this.requested(block));
     if (!target?.body.trim() || !suits(block, target.path)) return undefined;
-
     const { path } = target;
     const file = await readable(this.files, path);
     const draft = this.drafts.get(path);
-    const current = file && { ...file, text: String(draft?.args.content ?? file.text) };
-    if (!current && !target.titled && (draft || this.run.brief.fixCheck)) return undefined;
-    const body = current && !this.run.brief.expects.spacing ? keepSpacing(current.text, target.body) : target.body;
-    const merged = current ? await this.merged(current, { ...target, body }) : body;
-    if (merged === undefined)
-      return target.titled ? [this.fragment(path, (current?.text.length ?? 0) > LONG_FILE)] : undefined;
-    const content = file ? await withRenamedImport(path, file.text, merged, this.run.brief) : merged;
+    if (!file) return target.titled || !(draft || this.run.brief.fixCheck) ? { path, text: target.body } : undefined;
+    const current = { ...file, text: draft?.text ?? file.text };
+    const merged = await this.merged(current, target);
+    if (merged === undefined) return target.titled ? this.fragment(path, current.text.length > LONG_FILE) : undefined;
+    const text = await withRenamedImport(path, file.text, merged, this.run.brief);
     // Code quoted as it was, before or after its fix, takes nothing back.
-    if (draft && content !== file?.text) draft.args.content = content;
-    if (draft) return [];
-    const action = { name: 'write_file', args: { path, content } };
-    this.drafts.set(path, action);
-    return [action];
+    return { path, text: draft && text === file.text ? draft.text : text };
+  }
+
+  /** A file that was seen only in part is edited in that part, since a write has to know all of it. */
+  private async draft({ path, text }: Edited): Promise<Action[]> {
+    const file = this.run.workingSet.files.get(path)?.whole === false ? await readable(this.files, path) : undefined;
+    const action = file
+      ? { name: 'edit_file', args: { path, ...smallestEdit(file.text, text) } }
+      : { name: 'write_file', args: { path, content: text } };
+    const earlier = this.drafts.get(path)?.action;
+    this.drafts.set(path, { action: earlier ? Object.assign(earlier, action) : action, text });
+    return earlier ? [] : [action];
   }
 
   private replacements(block: Block, path: string | undefined): Action[] {
@@ -70,7 +116,10 @@ export class BlockEdits {
   }
 
   private fragment(path: string, long: boolean): Action {
-    const remedy = long ? `whole functions, or a block like:\n${REPLACEMENT_FORM}` : 'the whole file.';
+    const forms = this.run.policy.cued
+      ? 'one whole function.'
+      : `whole functions, or a block like:\n${REPLACEMENT_FORM}`;
+    const remedy = long ? forms : 'the whole file.';
     return {
       name: 'write_file',
       args: { path },
@@ -82,13 +131,19 @@ export class BlockEdits {
   private async inferred(block: Block, known: string[], named: Target | undefined): Promise<Target | undefined> {
     if (named && !known.includes(named.path) && !this.run.brief.fixCheck) return undefined;
     const owners: string[] = [];
+    const unseen: string[] = [];
     for (const path of known.filter((candidate) => suits(block, candidate))) {
-      const [file, names] = [await readable(this.files, path), await definedNames(path, block.body)];
-      if (file && (await definedNames(path, file.text)).some((name) => names.includes(name))) owners.push(path);
+      const [file, names] = [await readable(this.files, path), await blockNames(path, block.body)];
+      const same = (file ? await symbolsOf(path, file.text) : []).filter(({ short }) => names.includes(short));
+      const lines = this.view.lines(path);
+      const seen = same.some(({ from, to }) => lines?.some((range) => range[0] <= to && from <= range[1]) ?? true);
+      if (same.length > 0) (seen ? owners : unseen).push(path);
     }
+    if (owners.length === 0) owners.push(...unseen);
     const sources = owners.filter((path) => !isTestFile(path));
     const path =
-      owners.find((owner) => owner === named?.path && !isTestFile(owner)) ?? (sources.length === 1 && sources[0]);
+      owners.find((owner) => owner === named?.path && !isTestFile(owner)) ??
+      (sources.length === 1 ? sources[0] : sources.find((one) => one === focusOf(this.run)));
     return path ? { path, titled: false, body: block.body } : undefined;
   }
 
@@ -105,6 +160,15 @@ export class BlockEdits {
     const { brief } = this.run;
     const [oldLines, newLines] = [text.trim().split('\n'), body.trim().split('\n')];
     const kept = oldLines.filter((line) => newLines.includes(line)).length;
+    const hints = { shown: this.view.lines(path), asked: this.view.asked };
+    // What was not shown cannot have been written anew.
+    if (hints.shown) {
+      const adds = after.some(brief.mentions) && !after.some((name) => before.includes(name));
+      const placed = await mergeDefinitions(path, text, body, hints);
+      return (
+        placed ?? (adds ? await mergeDefinitions(path, text, await afterLastDefinition(path, text, body)) : undefined)
+      )?.text;
+    }
     if (before.length === 0) {
       const whole = newLines.length * 2 >= oldLines.length && (titled || kept * 2 >= oldLines.length);
       return whole || !text.trim() ? body : undefined;
@@ -116,7 +180,7 @@ export class BlockEdits {
     const sameStart = oldLines[0] === newLines[0] || (brief.removes && newLines.length >= oldLines.length);
     if (lost.length === 0 && sameStart && oldLines.at(-1) === newLines.at(-1)) return body;
     const adds = lost.length === before.length && after.some(brief.mentions);
-    const merged = await mergeDefinitions(path, text, adds ? await afterLastDefinition(path, text, body) : body);
+    const merged = await mergeDefinitions(path, text, adds ? await afterLastDefinition(path, text, body) : body, hints);
     if (merged && (merged.text !== text || lost.length > 0 || !titled)) return merged.text;
     // It does not parse, or it changes only what lies between the definitions. The write's guards judge it.
     return lost.length === 0 || (titled && after.length === 0 && kept * 2 >= oldLines.length) ? body : undefined;

@@ -1,9 +1,18 @@
 import type { Call, Message } from '../../shared/events.ts';
 import type { Route } from '../base/policy.ts';
+import type { Lines } from '../code/place-block.ts';
 import type { Reply, ToolSpec } from '../models/model.ts';
 
 /** A call that the dialect already knows must not run. */
 export type Action = Call & { refusal?: string };
+
+/** What the model has before it. */
+export interface View {
+  /** Undefined for a file that it has seen whole, or not at all. */
+  lines(path: string): readonly Lines[] | undefined;
+  /** The first line of the function that it was asked to mend. */
+  asked?: number;
+}
 
 /** A reply, understood. */
 export interface Reading {

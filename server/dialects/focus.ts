@@ -22,7 +22,7 @@ export function focusOf(run: Run): string | undefined {
   const source = [...known, ...changed.keys()].findLast((path) => files.has(path) && !isTestFile(path));
   if (brief.fixCheck) {
     // Without the automatic check, only the model's word that it has finished brings one.
-    const settled = currentCheck ? currentCheck.verdict === 'passed' : !run.policy.autoCheck;
+    const settled = currentCheck ? currentCheck.verdict !== 'failed' : !run.policy.autoCheck;
     return changed.size > 0 && settled ? undefined : source;
   }
   const job = nextItem?.text ?? request;

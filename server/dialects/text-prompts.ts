@@ -21,9 +21,12 @@ function changeCue(run: Run): string {
   const { changed, currentCheck, nextItem, files } = run.workingSet;
   const path = focusOf(run);
   const known = path !== undefined && files.has(path);
-  const write = path
-    ? `Reply with ${known ? `the updated ${path}` : `${path} in a code block`}.`
-    : "Reply with the file's name, then its code in a code block.";
+  const part = known && !files.get(path)?.whole;
+  const write = part
+    ? `Reply with only the code that changes in ${path}, as whole functions.`
+    : path
+      ? `Reply with ${known ? `the updated ${path}` : `${path} in a code block`}.`
+      : "Reply with the file's name, then its code in a code block.";
   if (currentCheck?.verdict === 'failed') {
     if (known && run.brief.fixCheck) return `The bug is in ${path}. Reply with the corrected code only.`;
     return known && !changed.has(path) ? `Now make that change in ${path}. ${write}` : `Correct that. ${write}`;

@@ -1,27 +1,18 @@
 import { fenced, paragraphs } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
+import { filledLines } from '../code/indentation.ts';
 import { outline } from '../code/outline.ts';
+import { quotes } from '../code/place-block.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import type { Files } from '../workspace/files.ts';
+import { lineAction } from './action-lines.ts';
 import { BlockEdits } from './block-edits.ts';
 import { isShell, pathAlone } from './block-target.ts';
 import { type Block, splitBlocks } from './blocks.ts';
-import type { Action, Dialect, Reading } from './dialect.ts';
+import type { Action, Dialect, Reading, View } from './dialect.ts';
 import { focusOf } from './focus.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
 import { cueFor, systemFor } from './text-prompts.ts';
-
-const VERBS = new Map<string, (target: string) => Action>([
-  ['READ', (target) => ({ name: 'explore', args: { read: [target] } })],
-  ['SEARCH', (target) => ({ name: 'explore', args: { search: [target] } })],
-  ['FIND', (target) => ({ name: 'explore', args: { find: [target] } })],
-  ['DELETE', (path) => ({ name: 'delete_file', args: { path } })],
-  ['RUN', (command) => ({ name: 'run_command', args: { command } })],
-  ['START', (start) => ({ name: 'process', args: { start } })],
-  ['LOGS', (logs) => ({ name: 'process', args: { logs } })],
-  ['STOP', (stop) => ({ name: 'process', args: { stop } })],
-  ['FETCH', (url) => ({ name: 'fetch_docs', args: { url } })],
-]);
 
 /** Prose after a finished block, past which a model is explaining rather than naming its next file. */
 const CHATTER = 120;
@@ -29,16 +20,10 @@ const CHATTER = 120;
 const SNIPPET_LINES = 3;
 const MARKDOWN = /\.(md|markdown)$/i;
 
-function lineAction(line: string): Action | undefined {
-  const [, verb = '', target = ''] = /^\s{0,8}([A-Z]{3,6}):? +(\S.*)$/.exec(line) ?? [];
-  const quoted = verb === 'RUN' ? /^(`)([^`]*)`$/ : /^([`"'])(.*)\1$/;
-  return VERBS.get(verb)?.(target.trim().replace(quoted, '$2'));
-}
-
 /** A bare block of action lines or, where the request is only to run something, a shell block. */
-function blockActions(block: Block, run: Run): Action[] | undefined {
+function blockActions(block: Block, run: Run, read: (line: string) => Action | undefined): Action[] | undefined {
   const lines = block.body.split('\n').filter((line) => line.trim());
-  const actions = lines.flatMap((line) => lineAction(line) ?? []);
+  const actions = lines.flatMap((line) => read(line) ?? []);
   if (actions.length === lines.length && /^(|text|bash|sh)$/.test(block.info)) return actions;
   if (run.brief.change || run.brief.wantsAnswer || !isShell(block)) return undefined;
   return [{ name: 'run_command', args: { command: block.body.replace(/^\$ /gm, '').trim() } }];
@@ -54,15 +39,20 @@ async function withFence(text: string, run: Run): Promise<string> {
   return parts?.parses && parts.definitions.some(({ kind }) => kind !== 'value') ? fenced(text) : text;
 }
 
-async function readActions(text: string, run: Run, files: Files): Promise<Omit<Reading, 'message'>> {
+async function readActions(
+  text: string,
+  run: Run,
+  edits: BlockEdits,
+  toolbox: Toolbox,
+): Promise<Omit<Reading, 'message'>> {
   const { route } = run.policy;
-  const edits = new BlockEdits(run, files);
+  const read = (line: string): Action | undefined => lineAction(line, run) ?? toolbox.readLine(line);
   const actions: Action[] = [];
   let prose: string[] = [];
   let above = '';
   for (const piece of splitBlocks(route === 'task' ? await withFence(text, run) : text)) {
     if (piece.kind === 'line') {
-      const action = lineAction(piece.text);
+      const action = read(piece.text);
       if (action) actions.push(action);
       else prose.push(piece.text);
       if (piece.text.trim()) above = action ? '' : piece.text;
@@ -74,7 +64,10 @@ async function readActions(text: string, run: Run, files: Files): Promise<Omit<R
       continue;
     }
     // Outside a task, a code block is part of the answer.
-    const found = route === 'task' ? ((await edits.actions(piece, above)) ?? blockActions(piece, run)) : undefined;
+    const called = filledLines(piece.body).map((line) => toolbox.readLine(line));
+    const own = called.length > 0 && called.every((call) => call !== undefined) ? called : undefined;
+    const found =
+      own ?? (route === 'task' ? ((await edits.actions(piece, above)) ?? blockActions(piece, run, read)) : undefined);
     if (found && pathAlone(above, [])) prose = prose.filter((line) => line !== above);
     if (found) actions.push(...found);
     else prose.push(`\`\`\`${piece.info}\n${piece.body}\`\`\``);
@@ -91,25 +84,35 @@ function hasSaidEnough(text: string, prompt: string, run: Run): boolean {
   const block = splitBlocks(text).findLast((piece) => piece.kind === 'block');
   // In Markdown, only what follows a fence tells whether it closed the block.
   if (!block?.closed || MARKDOWN.test(focusOf(run) ?? '')) return false;
-  const isCode =
-    block.body.split('\n').length > SNIPPET_LINES && !isShell(block) && !prompt.includes(block.body.trim());
-  return after >= CHATTER || (oneFile && isCode && text.slice(end + 1).includes('\n'));
+  // A quote of the old code comes before the edit, and is not it.
+  if (quotes(prompt, block.body)) return false;
+  const isCode = block.body.split('\n').length > SNIPPET_LINES && !isShell(block);
+  const before = splitBlocks(text)
+    .filter((piece) => piece.kind === 'block')
+    .at(-2);
+  const isEdit = isCode || (before !== undefined && quotes(prompt, before.body));
+  return (isEdit && after >= CHATTER) || (oneFile && isCode && text.slice(end + 1).includes('\n'));
 }
 
 /** For the smallest models: an action is a line, and code comes in an ordinary code block, never inside JSON. */
-export function textDialect(run: Run, files: Files, toolbox: Toolbox): Dialect {
+export function textDialect(
+  run: Run,
+  files: Files,
+  toolbox: Toolbox,
+  view: View = { lines: () => undefined },
+): Dialect {
   return {
     system: systemFor(run.policy),
     tools: [],
     howToEdit: 'write its path on a line, then the new code in a code block',
-    cue: () => cueFor(run),
+    cue: () => (run.policy.cued && toolbox.cue(run)) || cueFor(run),
 
     enough: (text, prompt) => run.policy.writable && run.policy.cutChatter && hasSaidEnough(text, prompt, run),
 
     async read({ text, thinking, calls }) {
       const written = run.policy.textCalls ? parseTextCalls(text, toolbox.signatures) : undefined;
       const message = { role: 'assistant' as const, content: text, ...(thinking && { thinking }) };
-      const own = await readActions(written?.prose ?? text, run, files);
+      const own = await readActions(written?.prose ?? text, run, new BlockEdits(run, files, view), toolbox);
       const others = calls.length > 0 ? calls : (written?.calls ?? []);
       const damaged = written?.damaged ?? own.damaged;
       return { ...own, actions: [...others, ...own.actions], message, damaged, fromText: others.length > calls.length };

@@ -3,7 +3,6 @@ import type { Run } from '../base/run.ts';
 import { grammarFor, isSource } from '../code/grammars.ts';
 import { type CodeSymbol, functionAt, symbolsOf } from '../code/symbols.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
-import { isExcluded } from '../workspace/discovery/excluded.ts';
 import { ripgrep } from '../workspace/discovery/ripgrep.ts';
 import { type Match, searchText } from '../workspace/discovery/search.ts';
 import type { ReadFile, TextFile } from '../workspace/text-file.ts';
@@ -93,7 +92,7 @@ export class SymbolIndex {
     let hits = 0;
     const onRecord = (record: string): boolean => {
       const [path = '', text = ''] = record.split('\0');
-      if (!found.has(path) && (!isSource(path) || isTestFile(path) || isExcluded(path))) return true;
+      if (!found.has(path) && (!isSource(path) || isTestFile(path))) return true;
       const counts = found.get(path) ?? new Map<string, number>();
       found.set(path, counts.set(text.toLowerCase(), (counts.get(text.toLowerCase()) ?? 0) + 1));
       return ++hits < MOST_HITS;

@@ -5,6 +5,7 @@ import { ollama, SMALL_MODEL } from '../support/scripted-ollama.ts';
 
 const TASK = 'Fix the failing test in calc.js';
 const FIXED = CALC['calc.js'].replace('a - b', 'a + b');
+const NO_SEARCH = ['--yes', '--disable', 'small-changes'];
 const small = (script) => ollama(script, { models: [SMALL_MODEL] });
 const add = (operator) => `\`\`\`js\nfunction add(a, b) {\n  return a ${operator} b;\n}\n\`\`\``;
 
@@ -32,7 +33,6 @@ describe('a tiny model', () => {
   test.each([
     ['without an early finish', CALC, 'early-finish'],
     ['without a first check', CALC, 'baseline-check'],
-    ['without automatic checks', CALC, 'auto-check'],
     ['in a project that was green', { ...CALC, 'calc.js': FIXED }, 'warm-up'],
   ])('is asked to finish after a fix, and keeps the fix when it sends it again, %s', async (_, files, off) => {
     const p = project(files);
@@ -45,16 +45,16 @@ describe('a tiny model', () => {
   test('starts afresh from the original when a repair goes nowhere', async () => {
     const p = project(CALC);
     const server = await small([add('/'), add('%'), add('+')]);
-    const { result, steps } = await run(p, server, TASK);
+    const { result } = await run(p, server, TASK, NO_SEARCH);
     expect(server.requests[2].messages).toEqual(server.requests[0].messages);
     expect(server.requests[2].options.temperature).toBeGreaterThan(server.requests[0].options.temperature);
-    expect(steps.map(({ verb }) => verb)).toContain('Starting over on');
+    expect(server.prompt(2)).not.toMatch(/a [/%] b/);
     expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED]);
   });
 
   test('is stopped when nothing it tries works', async () => {
     const server = await small((_, index) => add(`- ${index + 1} *`));
-    const { result } = await run(project(CALC), server, TASK);
+    const { result } = await run(project(CALC), server, TASK, NO_SEARCH);
     expect([result.status, server.requests.length <= 8]).toEqual(['incomplete', true]);
   });
 
@@ -73,21 +73,21 @@ describe('a tiny model', () => {
     expect([result.status, steps, p.exists('made')]).toEqual(['answered', [], false]);
   });
 
-  test('is taught every form, and left to look and check for itself, without its profile', async () => {
+  test('is taught every form, and left to lead the repair, without its profile', async () => {
     const server = await small([add('+')]);
-    await run(project(CALC), server, TASK, ['--yes', '--disable', 'tiny-profile']);
+    const { steps } = await run(project(CALC), server, TASK, ['--yes', '--disable', 'tiny-profile']);
     expect(server.requests[0].messages[0].content).toContain('<<<<<<< SEARCH');
-    expect(server.prompt(0)).not.toContain('npm test failed');
+    expect(steps.map(({ action }) => action)).not.toContain('trial');
   });
 
   test('goes on from an item that nothing can tick, and the summary says that it is not confirmed', async () => {
     const items = ['Make it listen on a port', 'Add GET /api/me', 'Add GET /api/you', 'Add a page with a form'];
     const code = "server.js\n```js\napp.get('/api/me', me);\napp.get('/api/yours', yours);\n```";
-    const server = await small([code, code, 'page.html\n```html\n<form></form>\n```', 'Done.']);
+    const server = await small([code, code, code, 'page.html\n```html\n<form></form>\n```', 'Done.']);
     const request = items.map((item) => `- ${item}`).join('\n');
     const { result } = await run(project(), server, request, ['--yes', '--review', 'off']);
     const asked = server.requests.map(({ messages }) => /Now only this: (.*)/.exec(messages.at(-1).content)?.[1]);
-    expect(asked).toEqual([items[0], items[2], items[3], undefined]);
+    expect(asked).toEqual([items[0], items[0], items[2], items[3], undefined]);
     expect(result.status).toBe('unverified');
     expect(result.summary).toMatch(/Not confirmed: Make it listen on a port, Add GET \/api\/you.* Add a page/);
   });

@@ -9,11 +9,12 @@ const RECORDED = JSON.parse(readFileSync(new URL('../fixtures/transcripts.json',
 
 test.each(Object.keys(SCENARIOS))("a real model's replies to the scenario %s end as they should", async (name) => {
   const [files, request, ...flags] = SCENARIOS[name];
-  const { dialect, replies, lines, status, changed } = RECORDED[name];
+  const { dialect, replies, lines, status, changed, requests } = RECORDED[name];
   const p = project(files);
   const server = await ollama(replies, dialect === 'text' ? { models: [SMALL_MODEL], lines } : {});
   const { result } = await run(p, server, request, ['--yes', ...flags]);
   const texts = result.changedFiles.map((path) => [path, p.exists(path) ? p.read(path) : null]);
   expect([result.status, Object.fromEntries(texts)]).toEqual([status, changed]);
-  expect(server.requests).toHaveLength(replies.length);
+  // An edit that now lands, and did not when it was recorded, is followed by one more request.
+  expect(server.requests).toHaveLength(requests ?? replies.length);
 });

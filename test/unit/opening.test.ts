@@ -1,22 +1,27 @@
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { testedFiles } from '../../server/code/tested-files.ts';
-import { Mentions } from '../../server/context/mentions.ts';
 import { openingContext } from '../../server/context/opening.ts';
+import { locate } from '../../server/locate/locate.ts';
+import { Mentions } from '../../server/locate/mentions.ts';
+import { listFiles } from '../../server/workspace/discovery/list.ts';
 import { Files } from '../../server/workspace/files.ts';
 import { CALC, project } from '../support/project.ts';
 import { runScope } from '../support/run-scope.ts';
 
 const rows = (n) => Array.from({ length: n }, (_, i) => `step(${i + 1});\n`).join('');
 
-async function opening(content, request, { settings, asks, tiny, ...options } = {}) {
+async function opening(content, request, { settings, asks, tiny, failure, ...options } = {}) {
   const p = content.root ? content : project(content);
   const run = runScope(p, { request, settings, asks, tiny });
-  const o = { attachments: [], budget: 8000, ...options };
-  const { text, shown } = await openingContext(run, new Files(run), o);
+  const files = new Files(run);
+  const red = failure && { command: 'check', folder: p.root, cwd: '.', ms: 1, output: failure, text: failure };
+  const located = await locate({ run, files, commands: { trial: async () => ({}) } }, await listFiles(p.root), red);
+  const o = { attachments: [], budget: 8000, located, ...options };
+  const { text, shown } = await openingContext(run, files, o);
   expect(text.length).toBeLessThanOrEqual(o.budget);
-  const files = shown.filter(({ kind }) => kind === 'file').map(({ path }) => path);
-  return { text, files, notices: run.events.filter(({ type }) => type === 'notice').map((event) => event.text) };
+  const paths = shown.filter(({ kind }) => kind === 'file').map(({ path }) => path);
+  return { text, files: paths, notices: run.events.filter(({ type }) => type === 'notice').map((event) => event.text) };
 }
 
 const FILES = [
@@ -70,15 +75,15 @@ test.each([
   ['src/test/AppTest.java', 'import org.junit.Test;', ['src/main/App.java']],
   ['tests/run.c', '#include "list.h"', ['list.c', 'list.h']],
   ['tests/it.rs', 'use shop::total;', ['src/lib.rs']],
-])('%s with %j tests %j', (path, text, expected) => {
+])('%s with %j tests %j', async (path, text, expected) => {
   const paths = ['index.js', 'lib/index.js', 'src/cart.ts', 'shop/__init__.py', 'shop/tax.py', 'pkg/sum.go'];
-  expect(testedFiles({ path, text }, [...paths, 'src/main/App.java', 'list.c', 'list.h', 'src/lib.rs'])).toEqual(
+  expect(await testedFiles({ path, text }, [...paths, 'src/main/App.java', 'list.c', 'list.h', 'src/lib.rs'])).toEqual(
     expected,
   );
 });
 
-test('with nothing named, a capable model gets only the map', async () => {
-  expect((await opening(CALC, 'Fix add()')).text).toBe('Files: calc.js, calc.test.js, package.json');
+test('with nothing to go on, a capable model gets only the map', async () => {
+  expect((await opening(CALC, 'Tidy up')).text).toBe('Files: calc.js, calc.test.js, package.json');
 });
 
 test.each([
@@ -154,10 +159,10 @@ test('a selection and a diagnostic quote their lines', async () => {
 });
 
 test.each(['It throws at big.js:2001', 'Fix parseRow in big.js'])(
-  'a big file is shown around the place: %s',
+  'a big file is shown at the place: %s',
   async (request) => {
     const { text } = await opening({ 'big.js': `${rows(2000)}function parseRow() {}\n${rows(2000)}` }, request);
-    expect(text).toContain('step(2000);\nfunction parseRow() {}\nstep(1);');
+    expect(text).toContain('big.js (lines 2001-2001)\n```js\nfunction parseRow() {}\n```');
     expect(text.length).toBeLessThan(3200);
   },
 );
@@ -180,5 +185,5 @@ test("a large project's map is small and ranked by the request", async () => {
   };
   const { text, files } = await opening(content, 'The service for invoices misuses roundCents');
   expect(text).toContain('Likely relevant: z/misc.js, z/invoice-service.js');
-  expect([text.length <= 900, files]).toEqual([true, []]);
+  expect([text.length <= 900, files]).toEqual([true, ['z/misc.js']]);
 });

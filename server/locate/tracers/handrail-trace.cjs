@@ -10,9 +10,6 @@ const NEAR = 12;
 const order = JSON.parse(readFileSync(join(__dirname, 'order.json'), 'utf8'));
 const inside = `${pathToFileURL(order.root).href}/`;
 const session = new Session();
-session.connect();
-session.post('Profiler.enable');
-session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
 
 /** Saves the counts since the last call. `ended` is the line of output that closes them. */
 function save(ended) {
@@ -27,7 +24,7 @@ function save(ended) {
 }
 
 // A runner such as tape prints each assertion as it is made, so its output tells the counts apart.
-if (order.assertions) {
+function saveAtAssertions() {
   const write = process.stdout.write;
   let last = 0;
   process.stdout.write = function (text, ...rest) {
@@ -40,4 +37,12 @@ if (order.assertions) {
   };
   process.once('uncaughtExceptionMonitor', () => save('failed'));
 }
-process.once('exit', () => save('exit'));
+
+// The process that only starts node:test's files has no inspector, and runs none of the project's code.
+if (!process.execArgv.includes('--test')) {
+  session.connect();
+  session.post('Profiler.enable');
+  session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  if (order.assertions) saveAtAssertions();
+  process.once('exit', () => save('exit'));
+}

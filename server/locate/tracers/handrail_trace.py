@@ -4,6 +4,7 @@ Python loads this file from a temporary folder, as a pytest plugin or as sitecus
 """
 import atexit
 import json
+import linecache
 import os
 import sys
 import time
@@ -11,6 +12,9 @@ import time
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(FOLDER, "order.json")) as order_file:
     ORDER = json.load(order_file)
+
+# What a line counts for that a failing test ran only before an assertion that held.
+EARLIER = 0.3
 
 counts = {}  # (file, line) -> [failing tests, passing tests]
 suspect_lines = {}  # code -> the lines of it that a failing test executed
@@ -32,6 +36,9 @@ class Trace:
     def __init__(self, narrow):
         self.narrow = narrow
         self.lines = {}
+        self.latest = set()  # the lines executed since an assertion last held
+        self.asserting = False
+        self.held = False
 
     def call(self, frame, _event, _arg):
         code = frame.f_code
@@ -42,13 +49,25 @@ class Trace:
         elif not is_own(code.co_filename):
             return None
         seen = self.lines.setdefault(code, set())
+        in_test = not self.narrow and is_own(code.co_filename) in ORDER["tests"]
 
         def line(frame, event, _arg):
             if event == "line":
                 seen.add(frame.f_lineno)
+                if not self.narrow:
+                    self.follow(code, frame.f_lineno, in_test)
             return line
 
         return line
+
+    def follow(self, code, number, in_test):
+        if in_test:
+            self.held = self.held or self.asserting
+            self.asserting = "assert" in linecache.getline(code.co_filename, number)
+            return
+        if self.held:
+            self.latest, self.held = set(), False
+        self.latest.add((code, number))
 
     def start(self):
         self.outer = sys.gettrace()
@@ -60,13 +79,16 @@ class Trace:
         sys.settrace(self.outer)
         totals["failed"] += failed
         totals["spent"] += 0 if failed else time.time() - self.began
-        places = set()
+        places = {}
         for code, lines in self.lines.items():
-            places.update((is_own(code.co_filename), line) for line in lines)
+            for line in lines:
+                place = (is_own(code.co_filename), line)
+                weight = 1 if not failed or (code, line) in self.latest else EARLIER
+                places[place] = max(weight, places.get(place, 0))
             if failed:
                 suspect_lines.setdefault(code, set()).update(lines)
-        for place in places:
-            counts.setdefault(place, [0, 0])[0 if failed else 1] += 1
+        for place, weight in places.items():
+            counts.setdefault(place, [0, 0])[0 if failed else 1] += weight
 
 
 def out_of_time():
@@ -76,7 +98,7 @@ def out_of_time():
 def save():
     rows = [[path, line, *tests] for (path, line), tests in counts.items() if tests[0]]
     with open(os.path.join(FOLDER, "%d.lines" % os.getpid()), "w") as out:
-        json.dump({"failed": totals["failed"], "rows": rows}, out)
+        out.write(json.dumps({"failed": totals["failed"], "rows": rows}) + "\n")
 
 
 def is_failing(item):

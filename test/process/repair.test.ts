@@ -1,0 +1,168 @@
+import { appendFileSync } from 'node:fs';
+import { describe, expect, test, vi } from 'vitest';
+import { handrail, run, start } from '../support/cli.ts';
+import { CALC, project } from '../support/project.ts';
+import { ALREADY_RED, DISCOUNT, LONG_FILE } from '../support/projects.ts';
+import { ollama, SMALL_MODEL } from '../support/scripted-ollama.ts';
+
+const TASK = 'Fix the failing test in calc.js';
+const BROKEN = CALC['calc.js'];
+const FIXED = BROKEN.replace('a - b', 'a + b');
+const js = (code) => `\`\`\`js\n${code}\n\`\`\``;
+const add = (operator) => js(`function add(a, b) {\n  return a ${operator} b;\n}`);
+const COPY = js(BROKEN.trimEnd());
+const small = (script, lines) => ollama(script, { models: [SMALL_MODEL], lines });
+/** A model that only copies the file, and continues `add` with `lines`. */
+const copier = (lines) => small(() => COPY, lines);
+const QUICK = ['--yes', '--check', 'node calc.test.js'];
+const NO_SEARCH = ['--disable', 'small-changes'];
+const GUESSING = [...QUICK, ...NO_SEARCH];
+
+describe('in a long file', () => {
+  const MENDED = DISCOUNT.replace('+', '-');
+
+  test('the right function lands, and nothing else changes', async () => {
+    const p = project(LONG_FILE);
+    const server = await small([js(MENDED)]);
+    const { result } = await run(p, server, 'The tests fail', ['--allow', 'node --test']);
+    expect([result.status, server.requests.length]).toEqual(['done', 1]);
+    expect(p.read('lib/shop.js')).toBe(LONG_FILE['lib/shop.js'].replace(DISCOUNT, MENDED));
+    expect(result.summary).not.toContain('by trial');
+    expect(server.requests[0].options.num_predict).toBeLessThan(300);
+  });
+
+  test('repair starts from the failure, however the request is worded', async () => {
+    const server = await small([js(MENDED)]);
+    const { result, steps } = await run(project(LONG_FILE), server, 'Make checkout(80, 25) give 60');
+    expect([result.status, steps.map(({ action }) => action)]).toEqual([
+      'done',
+      ['check', 'trial', 'edit_file', 'check'],
+    ]);
+  });
+
+  test('a fresh attempt moves to the next suspect, and a run that fails says where to look', async () => {
+    const p = project(LONG_FILE);
+    const server = await small((_, i) => js(DISCOUNT.replace('100', `10${i + 1}`)));
+    const { result } = await run(p, server, 'The tests fail', ['--yes', ...NO_SEARCH]);
+    const asked = [0, 1].map((i) => /^Change (\w+)/m.exec(server.told(i))[1]);
+    expect(asked).toEqual(['discount', 'checkout']);
+    expect(server.told(4)).toContain('Rewriting discount in lib/shop.js, checkout in lib/shop.js did not help');
+    expect([result.status, result.changedFiles, p.read('lib/shop.js')]).toEqual([
+      'incomplete',
+      [],
+      LONG_FILE['lib/shop.js'],
+    ]);
+    expect(result.summary).toMatch(/a quarter off\. The likeliest place is lib\/shop\.js:98[45], in discount/);
+  });
+});
+
+test('the user is asked once, about a change that is known to pass', async () => {
+  const p = project(CALC);
+  const asked = [];
+  const ask = async (approval) => {
+    asked.push({ ...approval, onDisk: p.read('calc.js') });
+    return { decision: 'allow' };
+  };
+  const { result } = await run(p, await small([add('*'), add('+')]), TASK, ['--check', 'node calc.test.js'], { ask });
+  expect(asked.filter(({ kind }) => kind === 'edit')).toMatchObject([{ after: FIXED, onDisk: BROKEN }]);
+  expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED]);
+});
+
+test('what the user saves during an attempt stays, and the next attempt builds on it', async () => {
+  const p = project(CALC);
+  const mine = '\nfunction mine() {}\n';
+  const saving = () => {
+    appendFileSync(p.path('calc.js'), mine);
+    return add('+');
+  };
+  const { result } = await run(p, await small([saving, add('+')]), TASK, GUESSING);
+  expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED + mine]);
+});
+
+test('an old failure beside the one that was asked about is left alone', async () => {
+  const server = await small([add('+')]);
+  const { result } = await run(project(ALREADY_RED), server, 'Fix add in calc.js', ['--yes', '--check', 'node --test']);
+  expect([result.status, result.changedFiles]).toEqual(['unverified', ['calc.js']]);
+  expect(server.prompt(0)).not.toContain('no database');
+});
+
+test('a red check that the request is not about starts no repair', async () => {
+  const server = await small(['notes.md\n```\nHello\n```']);
+  const { steps } = await run(project(CALC), server, 'Create notes.md with a greeting', QUICK);
+  expect(steps.map(({ action }) => action)).not.toContain('trial');
+  expect(server.prompt(0)).not.toContain('failed');
+});
+
+describe('small changes, with no model', () => {
+  test('mend a wrong operator, and are called a trial', async () => {
+    const p = project(CALC);
+    const server = await copier();
+    const { result } = await run(p, server, TASK, QUICK);
+    expect([result.status, p.read('calc.js'), server.requests.length]).toEqual(['done', FIXED, 2]);
+    expect(result.summary).toContain('found by trial');
+  });
+
+  test('keep the mildest of those that pass', async () => {
+    const code =
+      'function add(a, b) {\n  b += 1;\n  return a + b;\n}\nexports.add = add;\nexports.mul = (a, b) => a * b;\n';
+    const p = project({ ...CALC, 'calc.js': code });
+    await run(p, await small(() => js(code)), TASK, QUICK);
+    expect(p.read('calc.js')).toMatch(/b (?:\+= 0|\*= 1);/);
+  });
+});
+
+describe('after a tiny model copies the bug', () => {
+  test('the line that it writes without seeing it is tried, confirmed, and called a guess', async () => {
+    const p = project(CALC);
+    const server = await copier([' return a + b;']);
+    const { result, steps } = await run(p, server, TASK, GUESSING);
+    expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED]);
+    expect(result.summary).toContain('found by trial');
+    expect(steps.slice(-3).map(({ verb, state }) => `${verb} ${state}`)).toEqual([
+      'Trying one-line changes in ok',
+      'Editing ok',
+      'Checking with ok',
+    ]);
+    expect(server.continued[0]).toMatchObject({ raw: true, options: { num_ctx: 8192, stop: ['\n'] } });
+    expect(server.continued[0].prompt).toMatch(/add\(2, 3\).*\nfunction add\(a, b\) \{\n $/s);
+    await handrail(p, ['undo']);
+    expect(p.read('calc.js')).toBe(BROKEN);
+  });
+
+  test.each([
+    ['is wrong', ' return a * b;'],
+    ['holds the answer', ' return 5;'],
+    ['never ends', ' while (a) a = 1;'],
+  ])('a guess that %s leaves nothing behind', async (_, line) => {
+    const p = project(CALC);
+    const server = await copier([line]);
+    const { result } = await run(p, server, TASK, GUESSING);
+    expect(server.continued.length).toBeGreaterThan(0);
+    expect([result.status, result.changedFiles, p.read('calc.js')]).toEqual(['incomplete', [], BROKEN]);
+  });
+
+  test('stopping while a guess is being checked in place takes it back', async () => {
+    const p = project(CALC);
+    const server = await copier([' while (a) a = 1;']);
+    const { child, finished } = start(p, ['run', '--host', server.url, ...GUESSING, '--sandbox', 'off', TASK]);
+    await vi.waitUntil(() => p.read('calc.js') !== BROKEN, { timeout: 60_000, interval: 5 });
+    child.kill('SIGINT');
+    expect([(await finished).code, p.read('calc.js')]).toEqual([130, BROKEN]);
+  });
+
+  test.each([
+    ['the switch is off', [...GUESSING, '--disable', 'line-repair']],
+    ['the check is not approved', ['--allow', 'ls']],
+  ])('nothing is guessed when %s', async (_, flags) => {
+    const server = await copier([' return a + b;']);
+    await run(project(CALC), server, TASK, flags);
+    expect([server.requests.length > 0, server.continued]).toEqual([true, []]);
+  });
+
+  test('a server that cannot continue plain text only costs the search', async () => {
+    const p = project(CALC);
+    const { result, steps } = await run(p, await small([COPY, COPY, COPY, add('+')]), TASK, GUESSING);
+    expect(steps.map(({ outcome }) => outcome)).toContain('The model server did not continue plain text');
+    expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED]);
+  });
+});
