@@ -6,6 +6,7 @@ import { dataFolder } from '../base/folders.ts';
 import { realRoot } from '../base/root.ts';
 import { builtInCase, CASE_NAMES } from '../eval/cases/built-in.ts';
 import { drawHumanEvalFix, splitNamed } from '../eval/cases/humanevalfix.ts';
+import { type RealCase, realCases } from '../eval/cases/real.ts';
 import { evaluate, type Progress } from '../eval/live.ts';
 import { byCase, summaryTable, totals } from '../eval/summary.ts';
 import type { Setup } from '../eval/trial.ts';
@@ -28,13 +29,17 @@ command again to resume. The tests run code that the model wrote, on this machin
   --split NAME          tuning (default), held-out or all
   --seed TEXT           decides the draw (1)
   --docstrings          leave the documentation in the broken files
+  --real-bugs FILE      past bugs of published packages; --case then picks among their ids
+  --reports             give those as reports in words, without their failing tests
+  --read-tokens N       the most that the model may read in one try
+  --write-tokens N      the most that it may write
   --repeats N           tries of each case (3)
   --time-limit SECONDS  for one try (600)
   --yes                 approve all commands that are not destructive, not only the tests
   --out DIR             for results, projects and logs (eval/ in Handrail's data folder)
   --json                print the results as JSON
 
-With neither --case nor --humanevalfix, it runs the cases above; login-app only with --yes.
+With no --case, --humanevalfix or --real-bugs, it runs the cases above; login-app only with --yes.
 `;
 
 const text = { type: 'string' } as const;
@@ -51,6 +56,10 @@ const OPTIONS = {
   split: text,
   seed: text,
   docstrings: flag,
+  'real-bugs': text,
+  reports: flag,
+  'read-tokens': text,
+  'write-tokens': text,
   repeats: text,
   'time-limit': text,
   yes: flag,
@@ -63,6 +72,17 @@ export function countFlag(name: string, value: string | undefined, fallback: num
   if (!Number.isInteger(n) || n < 1 || n > 1_000_000)
     throw new UsageError(`--${name} takes a whole number from 1 to 1000000, not "${value}".`);
   return n;
+}
+
+function pick(cases: RealCase[], ids: readonly string[]): RealCase[] {
+  const unknown = ids.find((id) => !cases.some(({ task }) => task.id === id));
+  if (unknown) throw new UsageError(`The file has no such task as "${unknown}".`);
+  return cases.filter(({ task }) => ids.length === 0 || ids.includes(task.id));
+}
+
+function budgetOf(read: string | undefined, written: string | undefined): Setup['tokens'] {
+  const most = (name: string, value?: string): number | undefined => (value ? countFlag(name, value, 0) : undefined);
+  return read || written ? { read: most('read-tokens', read), written: most('write-tokens', written) } : undefined;
 }
 
 /** A line for each trial, with a running clock on a terminal. */
@@ -104,9 +124,12 @@ export async function live(argv: string[]): Promise<number> {
     docstrings,
     count: countFlag('tasks', flags.tasks, 10),
   };
-  const names = flags.case ?? (humanevalfix ? [] : CASE_NAMES.filter((name) => yes || name !== 'login-app'));
+  const realBugs = flags['real-bugs'];
+  if (flags.reports && !realBugs) throw new UsageError('--reports needs --real-bugs FILE.');
+  const names =
+    flags.case ?? (humanevalfix || realBugs ? [] : CASE_NAMES.filter((name) => yes || name !== 'login-app'));
   const cases = [
-    ...[...new Set(names)].map(builtInCase),
+    ...(realBugs ? pick(realCases(realBugs, flags.reports), names) : [...new Set(names)].map(builtInCase)),
     ...(humanevalfix ? drawHumanEvalFix(humanevalfix, draw) : []),
   ];
 
@@ -115,6 +138,7 @@ export async function live(argv: string[]): Promise<number> {
   const common = {
     bin: realpathSync(process.argv[1] ?? ''),
     seconds: countFlag('time-limit', flags['time-limit'], 600),
+    tokens: budgetOf(flags['read-tokens'], flags['write-tokens']),
     anyCommand: yes,
     signal: interrupt.signal,
   };

@@ -21,6 +21,10 @@ export interface Case {
   files: FileTexts;
   /** The command that runs the project's tests. */
   check?: string;
+  /** What its commands need in their environment. */
+  env?: Readonly<Record<string, string>>;
+  /** Makes a project that `files` cannot hold. Such a project is told its check. */
+  prepare?(root: string): Promise<void>;
   grade(work: Work, shell: Shell): Promise<boolean>;
 }
 
@@ -47,9 +51,9 @@ export function writeFiles(root: string, files: FileTexts): void {
   }
 }
 
-export function localShell(seconds = GRADING_SECONDS): Shell {
+export function localShell(seconds = GRADING_SECONDS, env: Case['env'] = {}): Shell {
   return async (command, folder) => {
-    const job = new Job(command, folder, process.env);
+    const job = new Job(command, folder, { ...process.env, ...env });
     const inTime = await settles(job.exited, seconds * 1000);
     await job.end();
     return inTime && job.exitCode === 0 ? job.output.text() : undefined;

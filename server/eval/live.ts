@@ -27,7 +27,14 @@ export async function evaluate({ folder, cases, variants, repeats }: Plan, progr
     for (let repeat = 1; repeat <= repeats; repeat++) {
       for (const task of cases) {
         const conditions = hash(
-          JSON.stringify([setup.settings, setup.seconds, setup.anyCommand, task.request, task.files]),
+          JSON.stringify([
+            setup.settings,
+            setup.seconds,
+            setup.anyCommand,
+            task.request,
+            task.files,
+            ...(setup.tokens ? [setup.tokens] : []),
+          ]),
         );
         const key = { variant, conditions, case: task.id, repeat };
         progress.started(key, trials.length + 1, variants.size * repeats * cases.length);

@@ -4,6 +4,7 @@ import { Failure } from '../base/errors.ts';
 
 /** How long a program may take to clean up after it is asked to stop. */
 const GRACE_MS = 5000;
+const WATCH_MS = 500;
 
 export interface Launch {
   argv: readonly string[];
@@ -14,6 +15,8 @@ export interface Launch {
   stdout: string;
   stderr: string;
   signal?: AbortSignal;
+  /** Asked now and then. True stops it, as its time limit would. */
+  isOver?(): boolean;
 }
 
 export interface Ending {
@@ -29,6 +32,7 @@ export async function runProgram({
   env,
   seconds,
   signal,
+  isOver,
   ...files
 }: Launch): Promise<Ending> {
   signal?.throwIfAborted();
@@ -48,6 +52,12 @@ export async function runProgram({
     child.kill('SIGINT');
     timers.push(setTimeout(() => child.kill('SIGKILL'), GRACE_MS));
   };
+  const watch = setInterval(() => {
+    if (!isOver?.()) return;
+    clearInterval(watch);
+    stop();
+  }, WATCH_MS);
+  timers.push(watch);
   signal?.addEventListener('abort', stop);
   try {
     const code = await new Promise<number | null>((resolve, reject) => {

@@ -16,6 +16,8 @@ export const Trial = z.object({
   status: z.string().describe("The agent's own word for how it ended."),
   ms: z.number(),
   requests: z.int(),
+  read: z.number().optional().describe('Tokens read, less those that the server had cached.'),
+  written: z.number().optional(),
   folder: z.string(),
 });
 export type Trial = z.infer<typeof Trial>;

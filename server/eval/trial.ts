@@ -8,18 +8,21 @@ import { storeFolder } from '../base/folders.ts';
 import { type Case, localShell, writeFiles } from './case.ts';
 import { runProgram } from './program.ts';
 import type { Trial } from './results.ts';
+import { exceeds, type Tokens, tokensOf } from './tokens.ts';
 
 export interface Setup {
   /** The built `handrail.js`. */
   bin: string;
   settings: Partial<Settings>;
   seconds: number;
+  /** A try that passes it is stopped, and is not solved. */
+  tokens?: Partial<Tokens>;
   /** Approve every command that is not destructive, and not only the case's tests. */
   anyCommand: boolean;
   signal?: AbortSignal;
 }
 
-export type Outcome = Pick<Trial, 'solved' | 'status' | 'ms' | 'requests'>;
+export type Outcome = Pick<Trial, 'solved' | 'status' | 'ms' | 'requests' | 'read' | 'written'>;
 
 /** The whole lines that `handrail run --json` wrote. */
 export function printedEvents(file: string): Event[] {
@@ -43,8 +46,10 @@ export async function runTrial(task: Case, folder: string, setup: Setup): Promis
   rmSync(folder, { recursive: true, force: true });
   writeFiles(join(folder, 'project'), task.files);
   const root = realpathSync.native(join(folder, 'project'));
+  await task.prepare?.(root);
   const settings = {
     ...setup.settings,
+    ...(task.prepare && { check: task.check }),
     edits: 'auto',
     commands: setup.anyCommand ? 'auto' : 'ask',
     allow: task.check ? [task.check] : [],
@@ -57,12 +62,14 @@ export async function runTrial(task: Case, folder: string, setup: Setup): Promis
     cwd: root,
     env: {
       ...process.env,
+      ...task.env,
       XDG_CONFIG_HOME: join(folder, 'config'),
       HANDRAIL_HOST: undefined,
       HANDRAIL_MODEL: undefined,
     },
     seconds: setup.seconds,
     signal: setup.signal,
+    isOver: () => exceeds(tokensOf(printedEvents(stdout)), setup.tokens),
     stdout,
     stderr,
   }).finally(() => keepRecord(root, join(folder, 'record')));
@@ -76,6 +83,8 @@ export async function runTrial(task: Case, folder: string, setup: Setup): Promis
       result?.summary ?? `The run ended without a result: ${oneLine(readFileSync(stderr, 'utf8'), 400)}`,
     );
   }
+  const tokens = tokensOf(events);
+  if (exceeds(tokens, setup.tokens)) return { solved: false, status: 'over-budget', ms, requests, ...tokens };
   const solved = await task.grade({ root, answer: result?.summary ?? '' }, localShell());
-  return { solved, status: timedOut || !result ? 'timeout' : result.status, ms, requests };
+  return { solved, status: timedOut || !result ? 'timeout' : result.status, ms, requests, ...tokens };
 }

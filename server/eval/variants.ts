@@ -1,5 +1,6 @@
-import type { Settings } from '../../shared/settings.ts';
+import type { Mechanism, Settings } from '../../shared/settings.ts';
 import { UsageError } from '../base/errors.ts';
+import { dependentsOf } from '../base/policy.ts';
 import { loadSettings } from '../settings/load.ts';
 
 export interface Choices {
@@ -37,6 +38,12 @@ export function variantSettings(root: string, { host, models, set = [], ablate =
     const full = load(overrides);
     const name = [full.model ?? 'default model', ...set].join(' ');
     const without = (mechanism: string): Settings => load({ ...overrides, disable: [...full.disable, mechanism] });
-    return [[name, full], ...ablate.map((one): [string, Settings] => [`${name} without ${one}`, without(one)])];
+    return [
+      [name, full],
+      ...ablate.map((one): [string, Settings] => [
+        `${name} without ${[one, ...dependentsOf(one as Mechanism)].join(', ')}`,
+        without(one),
+      ]),
+    ];
   });
 }

@@ -6,9 +6,10 @@ import { table } from '../../server/eval/table.ts';
 import { script } from '../live/script.ts';
 import { linearity } from './linearity.ts';
 import { prompts, startUp } from './prompts.ts';
+import { real } from './real.ts';
 import { files, steps } from './scale.ts';
 
-const PARTS = { prompts, start: startUp, files, steps, linearity };
+const PARTS = { prompts, start: startUp, files, steps, linearity, real };
 
 const HELP = `Measures Handrail against a scripted model, and exits 1 if a target is missed.
 
@@ -16,17 +17,20 @@ Usage: npm run bench -- [PART...] [--peers DIR] [--rounds 5]
 
   PART         ${Object.keys(PARTS).join(', ')} (all)
   --peers DIR  where test/live/install-peers.sh put pi
+  --real-bugs FILE  the tasks for the part "real"; --only REGEX picks some, and prints their prompts
   --rounds N   how often each timing is taken
 `;
 
+const text = { type: 'string' };
+
 await script(async (argv, signal) => {
-  const parsed = parse(argv, HELP, { peers: { type: 'string' }, rounds: { type: 'string' } });
+  const parsed = parse(argv, HELP, { peers: text, rounds: text, 'real-bugs': text, only: text });
   if (!parsed) return 0;
   const names = parsed.positionals.length > 0 ? parsed.positionals : Object.keys(PARTS);
   const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) throw new UsageError(`There is no part "${unknown}". See --help.`);
-  const { peers, rounds } = parsed.values;
-  const options = { peers: peers && resolve(peers), rounds: countFlag('rounds', rounds, 5) };
+  const { peers, rounds, only, 'real-bugs': realBugs } = parsed.values;
+  const options = { peers: peers && resolve(peers), rounds: countFlag('rounds', rounds, 5), realBugs, only };
 
   const rows = [];
   for (const name of names) {

@@ -1,0 +1,106 @@
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { extname, join } from 'node:path';
+import * as z from 'zod';
+import { indentOf } from '../../code/indentation.ts';
+import { symbolsOf } from '../../code/symbols.ts';
+import { isTestFile } from '../../code/tests/test-files.ts';
+import { listFiles } from '../../workspace/discovery/list.ts';
+import { type Case, localShell, PYTHON } from '../case.ts';
+import { parseLines, readGiven } from '../json-lines.ts';
+import { program, releaseFolder } from './releases.ts';
+
+const name = z.string().regex(/^[\w@][\w@./+-]*$/, 'must be a plain name');
+const inside = name.refine((path) => !path.split('/').includes('..'), 'must stay inside the package');
+const lines = z.tuple([z.int().min(1), z.int().min(0)]);
+
+/** A published release with `lines` of one file put back to `olderLines` of the release before it. */
+export const RealTask = z.object({
+  id: z.string(),
+  registry: z.enum(['pypi', 'npm']),
+  package: name,
+  version: name,
+  older: name,
+  file: inside,
+  lines,
+  olderLines: lines,
+  /** pytest's ids. They are removed when the request is the report. */
+  failing: z.array(z.string()).default([]),
+  report: z.string().optional(),
+});
+export type RealTask = z.infer<typeof RealTask>;
+
+export interface RealCase extends Case {
+  task: RealTask;
+  /** The faulty file as the release has it. */
+  mended(): Promise<string>;
+}
+
+const REQUEST = 'The tests fail. Find the bug and fix it.';
+const GRADING_SECONDS = 300;
+/** These describe the fix. */
+const RELEASE_NOTES = /^(?:change|history|news|pkg-info)/i;
+const AUTHOR = ['-c', 'user.name=Handrail', '-c', 'user.email=handrail@example.org', '-c', 'commit.gpgsign=false'];
+
+const textOf = (folder: string, path: string): string => readFileSync(join(folder, path), 'utf8');
+
+async function removeTest(root: string, id: string): Promise<void> {
+  const [file = '', ...names] = id.replace(/\[.*/, '').split('::');
+  const rows = textOf(root, inside.parse(file)).split('\n');
+  const test = (await symbolsOf(file, rows.join('\n'))).find(({ qualified }) => qualified === names.join('.'));
+  if (!test) return;
+  const indent = indentOf(rows[test.from - 1] ?? '');
+  rows.splice(test.from - 1, test.to - test.from + 1, ...(indent ? [`${indent}pass`] : []));
+  writeFileSync(join(root, file), rows.join('\n'));
+}
+
+function toCase(task: RealTask, asReport: boolean): RealCase {
+  const check = task.registry === 'npm' ? 'npm test' : `${PYTHON} -m pytest`;
+  const env = { PYTHONPATH: 'src', PYTHONDONTWRITEBYTECODE: '1' };
+  const mended = async (): Promise<string> => textOf(await releaseFolder(task, true), task.file);
+  const copy = async (to: string): Promise<void> =>
+    cpSync(await releaseFolder(task, true), to, { recursive: true, verbatimSymlinks: true });
+  return {
+    id: asReport ? `${task.id} (report)` : task.id,
+    request: (asReport && task.report) || REQUEST,
+    files: {},
+    ...{ task, check, env, mended },
+
+    async prepare(root) {
+      await copy(root);
+      const older = textOf(await releaseFolder({ ...task, version: task.older }, false), task.file).split('\n');
+      const [[from, to], [oldFrom, oldTo]] = [task.lines, task.olderLines];
+      const broken = (await mended())
+        .split('\n')
+        .toSpliced(from - 1, to - from + 1, ...older.slice(oldFrom - 1, oldTo));
+      writeFileSync(join(root, task.file), broken.join('\n'));
+      for (const entry of readdirSync(root, { withFileTypes: true }))
+        if (entry.isFile() && RELEASE_NOTES.test(entry.name)) writeFileSync(join(root, entry.name), '');
+      for (const id of asReport ? task.failing : []) await removeTest(root, id);
+      for (const args of [['init'], ['add', '--all'], [...AUTHOR, 'commit', '--message', 'Start']])
+        await program('git', args, root);
+    },
+
+    // Only the package's own modules are taken, so a changed test or setting counts for nothing.
+    async grade({ root }) {
+      const clean = mkdtempSync(join(tmpdir(), 'handrail-grade-'));
+      try {
+        await copy(clean);
+        const modules = (await listFiles(clean)).filter(
+          (path) => extname(path) === extname(task.file) && !isTestFile(path) && !path.endsWith('conftest.py'),
+        );
+        for (const path of modules.filter((one) => existsSync(join(root, one))))
+          cpSync(join(root, path), join(clean, path));
+        return (await localShell(GRADING_SECONDS, env)(check, clean)) !== undefined;
+      } finally {
+        rmSync(clean, { recursive: true, force: true, maxRetries: 5 });
+      }
+    },
+  };
+}
+
+/** The tasks of a JSON Lines file. With `asReports`, those that have a report in words, and no failing test. */
+export function realCases(file: string, asReports = false): RealCase[] {
+  const tasks = parseLines(RealTask, readGiven(file), file);
+  return tasks.filter(({ report }) => report || !asReports).map((task) => toCase(task, asReports));
+}
