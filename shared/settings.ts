@@ -80,7 +80,10 @@ export const Settings = z.strictObject({
   reviewModel: text.optional().describe('Model for the review. Without it, the same model.'),
   edits: z.enum(['ask', 'auto']).default('ask').describe('`auto` applies edits without asking.'),
   commands: z.enum(['ask', 'auto']).default('ask').describe('`auto` runs commands unasked, destructive ones aside.'),
-  allow: z.array(text).default([]).describe('Commands that run without asking, each matched whole, and MCP tools as `mcp:server/tool`.'),
+  allow: z
+    .array(text)
+    .default([])
+    .describe('Commands that run without asking, each matched whole, and MCP tools as `mcp:server/tool`.'),
   sandbox: z
     .enum(['auto', 'on', 'off'])
     .default('auto')
