@@ -58,7 +58,9 @@ export const Settings = z.strictObject({
   dialect: z
     .enum(['auto', 'native', 'text'])
     .default('auto')
-    .describe('`auto` gives native tools to a model that supports them and is in the 4B class or above.'),
+    .describe(
+      'How the model acts: by `native` tool calls, or in plain `text`. `auto` takes what did better for that model, or else native from the 4B class up.',
+    ),
   maxSteps: z.int().min(1).max(200).default(80).describe('Most steps in one run.'),
   contextTokens: z.int().min(1024).default(32768).describe("Context window; the model's maximum if that is smaller."),
   inferenceTimeout: z

@@ -1,4 +1,5 @@
 import type { Mechanism, Settings } from '../../shared/settings.ts';
+import { type DialectName, measuredDialect } from './measured.ts';
 
 /** What a turn is for. Only `task` can change anything. */
 export type Route = 'task' | 'question' | 'plan' | 'review';
@@ -37,7 +38,7 @@ export interface Switches {
 export interface Policy extends Switches {
   route: Route;
   writable: boolean;
-  dialect: 'native' | 'text';
+  dialect: DialectName;
   /** The model recites every form that it is taught, so each prompt ends with the one thing to do next. */
   cued: boolean;
   /** The model rarely looks things up, so its files are chosen for it. */
@@ -106,13 +107,14 @@ export function switchesOf(settings: Pick<Settings, 'disable'>): Switches {
 
 /** The only reader of a model's size and of the `disable` setting. */
 export function policyFor(
-  { parameters, tools }: { parameters?: number; tools: boolean },
+  { name, parameters, tools }: { name?: string; parameters?: number; tools: boolean },
   route: Route,
   settings: Pick<Settings, 'dialect' | 'disable'>,
 ): Policy {
   const on = switchboard(settings);
   const small = parameters !== undefined && parameters < TINY_BELOW;
-  const dialect = settings.dialect === 'auto' ? (tools && !small ? 'native' : 'text') : settings.dialect;
+  const usual = (): DialectName => (tools && ((name && measuredDialect(name)) || (!small && 'native'))) || 'text';
+  const dialect = settings.dialect === 'auto' ? usual() : settings.dialect;
   const tiny = small && dialect === 'text' && on('tiny-profile');
   return {
     ...switchesOf(settings),

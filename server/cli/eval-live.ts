@@ -7,6 +7,7 @@ import { realRoot } from '../base/root.ts';
 import { builtInCase, CASE_NAMES } from '../eval/cases/built-in.ts';
 import { drawHumanEvalFix, splitNamed } from '../eval/cases/humanevalfix.ts';
 import { type RealCase, realCases } from '../eval/cases/real.ts';
+import { inBothDialects, keepBetterDialects } from '../eval/dialects.ts';
 import { evaluate, type Progress } from '../eval/live.ts';
 import { byCase, summaryTable, totals } from '../eval/summary.ts';
 import type { Setup } from '../eval/trial.ts';
@@ -23,6 +24,7 @@ command again to resume. The tests run code that the model wrote, on this machin
   --model NAME          may be repeated, to compare models
   --set KEY=VALUE       a setting for every run, such as temperature=0; may be repeated
   --ablate MECHANISM    also run with this mechanism off; may be repeated
+  --dialects            run each named model in both dialects, and keep the better for it
   --case NAME           may be repeated: ${CASE_NAMES.join(', ')}
   --humanevalfix FILE   draw tasks from this JSON Lines file
   --tasks N             how many to draw (10)
@@ -50,6 +52,7 @@ const OPTIONS = {
   model: list,
   set: list,
   ablate: list,
+  dialects: flag,
   case: list,
   humanevalfix: text,
   tasks: text,
@@ -124,6 +127,8 @@ export async function live(argv: string[]): Promise<number> {
     docstrings,
     count: countFlag('tasks', flags.tasks, 10),
   };
+  if (flags.dialects && (!flags.model || flags.ablate))
+    throw new UsageError('--dialects needs --model, and no --ablate.');
   const realBugs = flags['real-bugs'];
   if (flags.reports && !realBugs) throw new UsageError('--reports needs --real-bugs FILE.');
   const names =
@@ -155,10 +160,14 @@ export async function live(argv: string[]): Promise<number> {
   const progress = progressDisplay();
   process.stderr.write(`Results, projects and logs go to ${folder}\n`);
   try {
-    const trials = await evaluate({ folder, cases, variants, repeats }, progress);
+    const trials = await evaluate(
+      { folder, cases, variants: flags.dialects ? inBothDialects(variants) : variants, repeats },
+      progress,
+    );
     const [perCase, total] = [byCase(trials), totals(trials)];
     const json = { version: 1, folder, totals: total, cases: perCase, trials };
     process.stdout.write(flags.json ? `${JSON.stringify(json, null, 2)}\n` : summaryTable([...perCase, ...total]));
+    for (const line of flags.dialects ? keepBetterDialects(variants, total) : []) process.stderr.write(`${line}\n`);
     return 0;
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;

@@ -13,6 +13,7 @@ import { assertionAt } from './assertion.ts';
 import { measureCoverage } from './coverage.ts';
 import type { Failing } from './failing.ts';
 import { Mentions } from './mentions.ts';
+import { callsIn } from './nearness.ts';
 import { type Leads, rankSuspects, type Suspect } from './suspects.ts';
 import { SymbolIndex } from './symbol-index.ts';
 import { framesIn } from './traces.ts';
@@ -43,8 +44,6 @@ interface Place {
 const LITTLE_CODE = 1200;
 
 const LONGEST_FAILURE = 700;
-
-const callsIn = (code: string): string[] => [...new Set(code.match(/[\w$]+(?=\()/g))];
 
 /** The failures that the request's words point at, or all of them if it points at none. */
 function concerned(failed: readonly TestResult[], { brief }: Run): TestResult[] {
@@ -92,7 +91,13 @@ export async function locate(
   const index = new SymbolIndex(run, files.read);
   const named = mentions.in(run.request).map(({ path }) => path);
   const frames = framesIn(run.request, mentions);
-  const asked: Leads = { names: brief.symbols, words: brief.keywords, frames, paths: named, tests: [] };
+  const asked: Leads = {
+    names: [...new Set([...brief.symbols, ...callsIn(run.request)])],
+    words: brief.keywords,
+    frames,
+    paths: named,
+    tests: [],
+  };
   const byWords = red && brief.aboutCheck ? [] : await rankSuspects(index, asked);
   if (!red) return { paths, mentions, suspects: byWords };
 
@@ -113,7 +118,7 @@ export async function locate(
   const test = await index.in(inTest?.path ?? first?.file ?? '.');
   const assertion = test && inTest && assertionAt(test.file.text, inTest);
   const leads: Leads = {
-    names: [...brief.symbols, ...callsIn(assertion ?? '')],
+    names: [...asked.names, ...callsIn(assertion ?? '')],
     words: [...brief.keywords, ...keywordsIn(`${first?.name ?? ''} ${assertion ?? ''}`)],
     frames: failing.frames,
     paths: [...named, ...(test ? await testedFiles(test.file, paths) : []), ...(first?.file ? [first.file] : [])],

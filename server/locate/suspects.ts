@@ -43,9 +43,9 @@ const UNREACHED = 0.6;
 const ROOMY = 8;
 const MOST_FILES = { covered: 8, worded: 4 };
 const MOST_SUSPECTS = 12;
-/** The share of the best score that keeps a suspect in the first prompt. Without coverage the ranking is less sure. */
-const CLOSE = { covered: 0.5, otherwise: 0.4 };
-const MOST_CLOSE = 6;
+/** The share of the best score that keeps a suspect in the first prompt. Less will do near the top, or without coverage. */
+const [CLOSE, NEAR] = [0.65, 0.4];
+const [TOP, MOST_CLOSE] = [3, 6];
 
 const best = (values: Iterable<number>): number => [...values].reduce((a, b) => Math.max(a, b), 0);
 
@@ -153,8 +153,10 @@ export async function rankSuspects(index: SymbolIndex, leads: Leads): Promise<Su
 
 /** The few that are nearly as likely as the best. The others wait for a later attempt. */
 export function closeSuspects(suspects: readonly Suspect[]): Suspect[] {
-  const least = (suspects[0]?.score ?? 0) * (suspects[0]?.covered ? CLOSE.covered : CLOSE.otherwise);
-  return suspects.filter(({ score }) => score >= least).slice(0, MOST_CLOSE);
+  const { score: top = 0, covered } = suspects[0] ?? {};
+  return suspects
+    .filter(({ score }, rank) => score >= top * (covered && rank >= TOP ? CLOSE : NEAR))
+    .slice(0, MOST_CLOSE);
 }
 
 /** The line to look at first. */
