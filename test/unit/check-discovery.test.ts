@@ -139,6 +139,16 @@ test.each([
   expect(found.sees(path)).toBe(expected !== undefined);
 });
 
+test("a test program of the project's own is run for another language's file, and proves nothing", () => {
+  const files = { 'package.json': npm({ test: 'node check.js' }), 'a.py': '' };
+  const root = workspace(files);
+  const found = [projectOf(root, 'a.py'), ...affectedProjects(root, ['a.py'], Object.keys(files))];
+  expect(found.map((one) => [one.check, one.sees('a.py')])).toEqual([
+    ['npm test', false],
+    ['npm test', false],
+  ]);
+});
+
 test("the user's own import path is kept", () => {
   const root = workspace({ 'src/a.py': '', 'pytest.ini': '' });
   vi.stubEnv('PYTHONPATH', 'lib');

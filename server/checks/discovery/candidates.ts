@@ -13,6 +13,7 @@ import { anyWord, type Found, type Toolchain } from './toolchain.ts';
 export const TOOLCHAINS = [JAVASCRIPT, MAKE, CARGO, GO, MAVEN, GRADLE, DOTNET, PYTHON, RUBY, PHP, CMAKE];
 /** A manifest in one of these is a test's data. */
 export const SAMPLE = /(?:^|\/)(?:(?:__)?fixtures?(?:__)?|testdata)(?:\/|$)/;
+const OWN_PROGRAM = /\b(?:node|tsx) [\w./-]+\.[cm]?[jt]s\b/;
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__)(?:\/|$)/;
 
 export interface Candidate extends Found {
@@ -99,5 +100,8 @@ function candidatesFor(above: Folder[], wanted: Toolchain[]): Candidate[] {
 export function choose(top: Folder, path: string): Candidate | undefined {
   const candidates = candidatesFor(top.at(posix.dirname(path)).upward, toolchainsOf(path));
   const seeing = candidates.filter((candidate) => sees(candidate, path));
-  return seeing.find(({ buildOnly }) => !buildOnly) ?? seeing[0];
+  // A test program of the project's own may start anything. Its failure tells, though its pass does not.
+  const mayNotice = (one: Candidate): boolean =>
+    !one.buildOnly && one.scope?.length === 0 && OWN_PROGRAM.test(one.script ?? '') && reaches(one, path);
+  return seeing.find(({ buildOnly }) => !buildOnly) ?? seeing[0] ?? candidates.find(mayNotice);
 }

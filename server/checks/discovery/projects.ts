@@ -11,7 +11,7 @@ export interface Project {
   folder: string;
   /** Runs in that folder. */
   check?: string;
-  /** Why it has no check, though it should. */
+  /** Why no check speaks for the file, where there is more to say than that none was found. */
   problem?: string;
   /** Whether a pass of the check says anything about this file. */
   sees(path: string): boolean;
@@ -51,7 +51,11 @@ function candidatesOf(top: Folder, files: readonly string[]): Candidate[] {
 export function projectOf(root: string, path: string): Project {
   const top = Folder.top(root);
   const chosen = choose(top, path);
-  return chosen ? projectFrom(chosen) : unchecked(top, path);
+  if (!chosen) return unchecked(top, path);
+  const project = projectFrom(chosen);
+  return !chosen.check || project.sees(path)
+    ? project
+    : { ...project, problem: `${chosen.check} is not known to run it` };
 }
 
 /** Each project among the workspace's `files` that has a check or a problem, outermost first. */
@@ -63,12 +67,15 @@ export function projectsOf(root: string, files: readonly string[]): Project[] {
 export function affectedProjects(root: string, changed: readonly string[], files: readonly string[]): Project[] {
   const top = Folder.top(root);
   const affected = new Map<string, { candidate: Candidate; seen: string[] }>();
-  const add = (candidate: Candidate | undefined, path: string): void => {
+  const add = (candidate: Candidate | undefined, ...paths: string[]): void => {
     if (candidate)
-      affected.set(keyOf(candidate), { candidate, seen: [...(affected.get(keyOf(candidate))?.seen ?? []), path] });
+      affected.set(keyOf(candidate), { candidate, seen: [...(affected.get(keyOf(candidate))?.seen ?? []), ...paths] });
   };
   const owners = changed.map((path) => choose(top, path));
-  for (const [index, path] of changed.entries()) add(owners[index], path);
+  for (const [index, path] of changed.entries()) {
+    const owner = owners[index];
+    if (owner) add(owner, ...(sees(owner, path) ? [path] : []));
+  }
   const others = candidatesOf(top, files).filter((candidate) =>
     owners.some((owner) => !owner || keyOf(owner) !== keyOf(candidate)),
   );
