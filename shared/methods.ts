@@ -135,7 +135,7 @@ export const Requests = {
     }),
     result: z.object({
       conversations: z.array(ConversationSummary),
-      more: z.boolean().optional().describe('There are older ones.'),
+      more: z.boolean().optional().describe('Present when there are older ones.'),
     }),
   },
   'handrail/conversation': {

@@ -11,7 +11,8 @@ export interface Panel {
   busy: boolean;
   /** Prompts that were sent and have not begun. */
   waiting: string[];
-  approval: Omit<Approval, 'before' | 'after'> | null;
+  /** `comparable` says that the diff editor can show it. */
+  approval: (Omit<Approval, 'before' | 'after'> & { comparable: boolean }) | null;
   choices: Choices | null;
   /** Null until the model server has answered. */
   models: ModelSummary[] | null;

@@ -32,7 +32,10 @@ export function handlers(service: Service, turns: Turns): Handlers {
     'handrail/pullModel': (params, token) => turns.pull(params, stoppedBy(token)),
     'handrail/files': (params) => service.files(params),
     'handrail/skills': (params) => service.skills(params),
-    'handrail/conversations': (params) => service.conversations(params),
+    'handrail/conversations': async (params) => {
+      const { conversations, more } = await service.conversations(params);
+      return { conversations, more: more || undefined };
+    },
     'handrail/conversation': (params) => service.conversation(params),
     'handrail/exportConversation': (params) => service.exportConversation(params),
     'handrail/deleteConversation': (params) => service.deleteConversation(params),

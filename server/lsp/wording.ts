@@ -37,7 +37,7 @@ export function approvalLines(approval: Omit<Approval, 'before' | 'after'>, maxD
   const more = changes.length - maxDiffLines;
   return [
     `${oneLine(title)}${reason ? ` (${oneLine(reason)})` : ''}`,
-    ...(danger ? [`Destructive: ${oneLine(danger)}`] : []),
+    ...(danger ? [`${approval.kind === 'edit' ? 'Take care' : 'Destructive'}: ${oneLine(danger)}`] : []),
     ...(command ? visible(`$ ${command}`).split('\n') : []),
     ...(cwd && cwd !== '.' ? [`in ${visible(cwd)}`] : []),
     ...(url ? [visible(url)] : []),

@@ -60,7 +60,7 @@ export class Approvals {
 
   showDiff(): void {
     const [question] = this.questions;
-    if (question?.approval.kind !== 'edit' || question.approval.before === question.approval.after) return;
+    if (!question || question.approval.before === question.approval.after) return;
     const { path = '', before = '', after = '' } = question.approval;
     const left = this.diffs.snapshot(path, `before-${question.version}`, before);
     const right = this.diffs.snapshot(path, `after-${question.version}`, after);
@@ -75,8 +75,8 @@ export class Approvals {
       this.sidebar.update({ approval: null });
       return;
     }
-    const { before: _, after: __, ...approval } = question.approval;
-    this.sidebar.update({ approval });
+    const { before, after, ...approval } = question.approval;
+    this.sidebar.update({ approval: { ...approval, comparable: before !== after } });
     void this.sidebar.reveal();
     this.showDiff();
   }

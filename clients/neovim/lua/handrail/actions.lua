@@ -135,7 +135,7 @@ end
 --- Shows the edit that waits for approval, or else a file that the latest run changed.
 function M.diff()
   local asked = state.approval
-  if asked and asked.diff then
+  if asked and asked.before ~= asked.after then
     return preview.open(asked.path, asked.before, asked.after, true)
   end
   local run = state.latest('result', function(result)

@@ -190,7 +190,7 @@ function DRAW.question(rows, entry)
   local function offer(command, label)
     add(rows, { ':Handrail ' .. command, WARN }, { label and '  ' .. label or '', DIM })
   end
-  offer('approve | deny' .. (entry.diff and ' | diff' or ''))
+  offer('approve | deny' .. (entry.before ~= entry.after and ' | diff' or ''))
   if entry.hunks then
     offer('hunk N', 'or x on a hunk: reject or accept it')
   end

@@ -9,7 +9,7 @@ import { diffView } from './diff.ts';
 
 /** It never takes the focus: a key meant for something else must not approve anything. */
 export const approvalView = memo((approval: NonNullable<Panel['approval']>): HTMLElement => {
-  const { id, kind, title, reason, danger, cwd, diff, path, hunks = [], options = [] } = approval;
+  const { id, title, reason, danger, cwd, diff, path, hunks = [], options = [] } = approval;
   const subject = approval.command ?? approval.url;
   const answer = (decision: ApprovalAnswer['decision'], option?: ApprovalAnswer['option']) => (): void => {
     send({ type: 'answer', id, decision, option });
@@ -41,7 +41,7 @@ export const approvalView = memo((approval: NonNullable<Panel['approval']>): HTM
       'header',
       {},
       h('div', { className: 'status', role: 'alert' }, visible(title)),
-      kind === 'edit' && diff && button('link', 'Open diff', () => send({ type: 'showProposal' })),
+      approval.comparable && button('link', 'Open diff', () => send({ type: 'showProposal' })),
     ),
     reason && h('div', 'reason', reason),
     danger && h('div', 'notice warning', danger),
