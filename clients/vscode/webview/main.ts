@@ -27,5 +27,10 @@ window.addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
   else dispatch(data);
 });
 
+// This is the shortcut that denies or stops. In a text field it would also erase the line: the note, or the draft.
+window.addEventListener('keydown', (event) => {
+  if (state.panel.busy && event.key === 'Backspace' && event.ctrlKey && event.shiftKey) event.preventDefault();
+});
+
 updateComposer(state.panel);
 send({ type: 'ready' });
