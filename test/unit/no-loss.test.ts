@@ -200,6 +200,16 @@ describe('undo after a formatter', () => {
   });
 });
 
+test('what the user wrote in a file that the run made and then deleted comes back', async () => {
+  const { p, see, write, remove } = await opened({});
+  await write('a.txt', 'agent\n');
+  p.write('a.txt', 'agent\nmine\n');
+  await see('a.txt');
+  await remove('a.txt');
+  await back(p);
+  expect(p.read('a.txt')).toBe('agent\nmine\n');
+});
+
 test('a moved file stays when its old name has been taken', async () => {
   const { p, move } = await opened({ 'a.txt': 'a\n' });
   await move('a.txt', 'b.txt');

@@ -56,10 +56,18 @@ export async function without(path: string, before: State, after: State, now: St
 /** The file without `edits`, and with what others did between and after them. Throws a `Conflict`. */
 export async function rewind(store: Store, path: string, edits: readonly Edit[], current: State): Promise<State> {
   const first = edits[0];
-  if (!first || sameVersion(current, store.before(first))) return current;
+  if (!first) return current;
+  // If it is the run that brought the original back, it may have dropped someone's work on the way.
+  if (edits.every(({ after }) => after !== first.before) && sameVersion(current, store.before(first))) return current;
   let now = current;
   for (const edit of edits.toReversed()) {
-    now = await without(path, store.before(edit), store.after(edit), now, edit.buffer || current?.dirty);
+    try {
+      now = await without(path, store.before(edit), store.after(edit), now, edit.buffer || current?.dirty);
+    } catch (error) {
+      // The run made the file, someone wrote in it, and the run deleted it: it is theirs now, so it comes back.
+      if (error instanceof Conflict && !current && now && edit.before === null) return now;
+      throw error;
+    }
   }
   return now;
 }
