@@ -13,7 +13,7 @@ import { checkWritable, render } from './edits/render.ts';
 import { TestGuard } from './edits/test-guard.ts';
 import { tidy } from './edits/tidy.ts';
 import { toLf } from './line-endings.ts';
-import { type Place, resolveGiven, resolvePath } from './paths.ts';
+import { type Place, resolveGiven } from './paths.ts';
 import { Checkpoints } from './recovery/checkpoints.ts';
 import { type Change, CommandChanges } from './recovery/command-changes.ts';
 import { Conflict } from './recovery/rewind.ts';
@@ -35,11 +35,6 @@ export interface Changed {
   warning?: string;
   /** Which hunks the user left out, for the model. */
   rejected?: string;
-}
-
-export interface ChangeOptions extends Needs {
-  /** It takes back a trial, which has to happen even in a run that was stopped. */
-  retracts?: boolean;
 }
 
 /** The new text, or `null` to delete the file. */
@@ -93,7 +88,7 @@ export class Files {
   }
 
   /** The one path to the disk. Whatever it throws, the file is as it was. */
-  async change(given: string, next: Next, options: ChangeOptions = {}): Promise<Changed> {
+  async change(given: string, next: Next, options: Needs = {}): Promise<Changed> {
     const { run } = this;
     const { place, state } = await this.open(given);
     const { path } = place;
@@ -121,7 +116,7 @@ export class Files {
     let { diff } = patch;
     const texts = { before: before ?? undefined, after: after ?? undefined };
     const question = { kind: 'edit' as const, title: `${TITLES[kind]} ${path}`, path, diff, ...texts, always: true };
-    const settled = options.retracts || (await this.tests.vet({ path, original, after }, question));
+    const settled = await this.tests.vet({ path, original, after }, question);
     const agreed = settled ? {} : await this.consent.ask(question, patch);
     if (agreed.text !== undefined) {
       after = agreed.text;
@@ -129,10 +124,10 @@ export class Files {
       diff = await unifiedDiff(path, before, after);
       warning = await syntaxWarning(path, before, after);
     }
-    if (!options.retracts) await this.beforeEdit(path);
+    await this.beforeEdit(path);
     // An answer can take minutes, and anything may have changed meanwhile.
     await this.freshness.require(path, await this.read(path), options);
-    if (!options.retracts) run.signal.throwIfAborted();
+    run.signal.throwIfAborted();
     await this.writer.write(place, state, rendered, first?.stats);
 
     this.originals.set(path, first);
@@ -196,21 +191,6 @@ export class Files {
     }
   }
 
-  /** Gives `file` a new text, and takes it back unless `works`. Undefined if it was taken back, or refused for its content. */
-  async tryOut(file: TextFile, text: string, works: () => Promise<boolean>): Promise<Changed | undefined> {
-    const changed = await this.change(file.path, () => text).catch(async (error) => {
-      if (error instanceof Refusal && (await this.read(file.path))?.hash === file.hash) return undefined;
-      throw error;
-    });
-    let kept = false;
-    try {
-      kept = changed !== undefined && (await works());
-    } finally {
-      if (changed && !kept) await this.change(file.path, () => file.text, { retracts: true });
-    }
-    return kept ? changed : undefined;
-  }
-
   /** Call it before a command starts. What it returns records the changes since for undo, and emits and lists them. */
   async watchChanges(by: 'command' | 'check'): Promise<() => Promise<Change[]>> {
     const finish = await this.commandChanges.watch(by);
@@ -228,11 +208,6 @@ export class Files {
   /** What it returns lists the changes since, whoever made them, as often as it is asked. It records nothing. */
   noteWorkspace(): Promise<() => Promise<Change[]>> {
     return this.commandChanges.note();
-  }
-
-  /** Whether a change goes straight to the disk, and not through an editor's buffer. */
-  onDisk(path: string): boolean {
-    return snapshot(resolvePath(this.run.root, path), this.run.editor)?.version === undefined;
   }
 
   /** Resolves when every buffer that this run edited is on disk. */

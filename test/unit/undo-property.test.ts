@@ -59,6 +59,8 @@ class World {
   mine = new Set();
   /** The user's lines that the agent deleted on purpose. Only undo can bring these back. */
   taken = new Set();
+  /** Lines that the agent deleted along with a later one of the user's. */
+  shared = new Set();
   serial = 0;
 
   constructor(p, counts) {
@@ -81,7 +83,11 @@ class World {
   }
 
   take(path) {
-    if (this.p.exists(path)) for (const line of this.p.read(path).split('\n')) this.taken.add(line);
+    const text = this.p.exists(path) ? this.p.read(path) : '';
+    for (const line of text.split('\n')) {
+      this.taken.add(line);
+      if (text.includes('user-')) this.shared.add(line);
+    }
   }
 
   async act(tools, action) {
@@ -193,7 +199,9 @@ test('edits, commands, saves, kills, undo and redo never lose a line that the us
         return;
       }
       expect(missing).toEqual([]);
-      if (!killed) expect([...now].filter((line) => line.startsWith('agent'))).toEqual([]);
+      // A file of the agent's that the user wrote in comes back whole.
+      const agents = [...now].filter((line) => line.startsWith('agent') && !world.shared.has(line));
+      if (!killed) expect(agents).toEqual([]);
       expect(fs.readdirSync(p.root, { recursive: true }).filter((name) => name.endsWith('.tmp'))).toEqual([]);
       counts.clean++;
     },
