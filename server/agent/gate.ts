@@ -92,7 +92,8 @@ export class Gate {
       return this.object('not-carried-out', `Not finished. ${why} Do it now, or say what stops you.`, why);
     }
     const speaksOfEdit =
-      claims.edit || (!brief.wantsAnswer && reportsEdit(prose)) || (brief.eitherWay && claims.finished && !last);
+      claims.edit ||
+      (brief.eitherWay && ((claims.finished && !last) || (reportsEdit(prose) && !last?.command.startsWith('git '))));
     const explained = followsChanges || hasActed(run) || brief.deliverable === 'words';
     if ((claims.pending && !brief.deliverable) || (speaksOfEdit && !explained))
       return this.object('no-change', this.noChange(), 'The model spoke of an edit that never came.');

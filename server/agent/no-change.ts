@@ -5,13 +5,13 @@ export function nothingRun({ brief, workingSet }: Run): boolean {
   return workingSet.commands.size === 0 && brief.runs;
 }
 
-/** Whether the request can be met only by changing a file. Calls of outside tools are evidence that it is other work. */
+/** Whether the request can be met only by changing a file. What git or an outside tool did may show that it was other work. */
 export function needsEdit({ brief, workingSet }: Run): boolean {
-  const calls = [...workingSet.commands.values()].filter(
-    ({ command, exitCode }) => command.startsWith('mcp ') && exitCode === 0,
-  );
-  if (!brief.change || calls.length === 0 || brief.fixCheck || brief.fileNames.length > 0) return brief.change;
-  return brief.ordersChange && !calls.some(({ external }) => external);
+  if (!brief.change || brief.fixCheck || brief.fileNames.length > 0) return brief.change;
+  const worked = [...workingSet.commands.values()].filter(({ exitCode }) => exitCode === 0);
+  if (brief.aboutRepository && worked.some(({ command, acts }) => acts && command.startsWith('git '))) return false;
+  const calls = worked.filter(({ command }) => command.startsWith('mcp '));
+  return calls.length === 0 || (brief.ordersChange && !calls.some(({ external }) => external));
 }
 
 /** Whether a command has done something that a model may truthfully call a change, such as a commit. */

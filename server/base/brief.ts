@@ -48,6 +48,8 @@ export interface Brief extends Asks {
   eitherWay: boolean;
   /** What it asks for that is in no file: a text, or an operation on the repository. */
   deliverable?: 'words' | 'operation';
+  /** Each of its clauses speaks of commits, branches or the like. */
+  aboutRepository: boolean;
   tests: TestWishes;
   topics: Topics;
   renames: boolean;

@@ -101,7 +101,8 @@ export class LostTests {
     const trial = await this.comparisons.on(check, marked);
     if (trial?.exitCode === 0) return undefined;
     const where = listed([...marked.keys()], 3);
-    return trial?.exitCode === MARK
+    // `make` has an exit code of its own, and prints its recipe's.
+    return trial?.exitCode === MARK || trial?.output.includes(`Error ${MARK}`)
       ? { verdict: 'failed', detail: `${where} ends the process before the tests do; take that out` }
       : { verdict: 'void', detail: `${where} can end the process before the tests do` };
   }

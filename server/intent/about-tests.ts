@@ -64,7 +64,8 @@ function rewritesTests(clause: Clause, previous: Clause): boolean {
   const inTests = rest[end] === 'in' && namesTests(rest.slice(end + 1, end + 3)) && !FAILING.occursIn(rest);
   const setup = CHECK_SETUP.occursIn(object.length > 0 ? object : rest);
   if (mendsSlip) return inTests;
-  if (FIX_VERBS.opens(clause)) return WRONG.occursIn(object) && (isTests(object) || inTests);
+  if (FIX_VERBS.opens(clause) || (clause[0] === 'correct' && FAILING.occursIn(object)))
+    return WRONG.occursIn(object) && (isTests(object) || inTests);
   return verb > 0 && (setup || isTests(object) || (inTests && !CAUSES.occursIn(object)));
 }
 

@@ -2,7 +2,7 @@ import type { Asks, Brief } from '../base/brief.ts';
 import { readTestWishes } from './about-tests.ts';
 import { asksToRename, asksToRun, ordersChange, readAsks, readsEitherWay } from './asks.ts';
 import { clausesOf, sentencesOf } from './clauses.ts';
-import { deliverableOf } from './deliverables.ts';
+import { deliverableOf, speaksOfRepository } from './deliverables.ts';
 import { keywordsIn, symbolsIn } from './keywords.ts';
 import { questionsIn } from './question.ts';
 import { reportsFault, topicsOf } from './topics.ts';
@@ -34,6 +34,7 @@ function briefOf(request: string, asks: Asks): Brief {
     adds: clauses.some((clause) => ADD_VERBS.opens(clause)),
     eitherWay: readsEitherWay(clauses),
     deliverable,
+    aboutRepository: clauses.length > 0 && clauses.every(speaksOfRepository),
     tests: readTestWishes(clauses),
     topics: topicsOf(sentences),
     renames: asksToRename(request),

@@ -83,11 +83,10 @@ function proseOf(reply: string): string[] {
   );
 }
 
-/** Whether a reply opens by reporting an edit, in any voice: "Added it", "It has been updated". */
+/** Whether a short reply reports an edit, in any voice: "Added it", "It has been updated". */
 export function reportsEdit(reply: string): boolean {
-  return proseOf(reply)
-    .slice(0, 2)
-    .some((sentence) => states(sentence, MADE));
+  const all = proseOf(reply);
+  return all.length <= 3 && all.some((sentence) => states(sentence, MADE));
 }
 
 /** What a model's closing prose says of its own work. Code blocks don't count. */

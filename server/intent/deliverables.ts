@@ -11,7 +11,7 @@ const MAKE = new Lexicon(
 );
 const TEXTS =
   new Lexicon(`commit message, commit messages, pr description, mr description, pull request description, merge request description, pr title, pr summary,
-  summary, explanation, overview, review, bug report, status update, email, announcement, mensaje de commit, mensaje del commit, mensagem de commit,
+  release notes, summary, explanation, overview, review, bug report, status update, email, announcement, mensaje de commit, mensaje del commit, mensagem de commit,
   message de commit, commit nachricht, сообщение коммита, pr, pull request`);
 const REPOSITORY = new Lexicon(
   'commit, commits, branch, tag, stash, worktree, pull request, pr, rama, branche, коммит, ветку',
@@ -40,7 +40,7 @@ function hasHead(object: Clause, nouns: Lexicon): boolean {
 /** What a clause asks for, if that is a text to read or an operation on the repository, and so in no file. */
 export function deliverableOf(clause: Clause): Brief['deliverable'] {
   if (OPERATIONS.opens(clause))
-    return DETERMINERS.opens(clause.slice(1)) || clause.length <= 3 ? 'operation' : undefined;
+    return DETERMINERS.opens(clause.slice(1)) || clause.length <= 2 ? 'operation' : undefined;
   if (
     writesItDown(clause) ||
     IN_THE_PRODUCT.occursIn(clause.filter((word) => word !== 'from')) ||
@@ -54,4 +54,9 @@ export function deliverableOf(clause: Clause): Brief['deliverable'] {
     (word, at) => /\.\w+$/.test(word) && /^(?:in|to|into|called|named)$/.test(clause[at - 1] ?? ''),
   );
   return composes && !inFile && clause[0] !== 'delete' ? 'words' : undefined;
+}
+
+/** Whether a clause speaks of version control, so that a git command may be all that it asks for. */
+export function speaksOfRepository(clause: Clause): boolean {
+  return REPOSITORY.occursIn(clause) || OPERATIONS.occursIn(clause) || clause.includes('git');
 }

@@ -16,12 +16,14 @@ export function ownLines(text: string): string[] {
   let afterBlank = false;
   return withoutCodeBlocks(text.trim())
     .split(/\r?\n/)
-    .filter((line, index) => {
+    .filter((line, index, lines) => {
       const apart = afterBlank && /^\S/.test(line);
       afterBlank = line.trim() === '';
       if (afterBlank) return true;
       const opens = OPENS_OUTPUT.test(line);
-      const goesOn = inOutput && !apart && LOOKS_LISTED.test(line);
+      // Python quotes the source under each frame, and a chat window may have taken its indentation away.
+      const quoted = lines[index - 1]?.trimStart().startsWith('File "') ?? false;
+      const goesOn = quoted || (inOutput && !apart && LOOKS_LISTED.test(line));
       const pasted = opens || goesOn || (OUTPUT_LINE.test(line) && !LIST_LINE.test(line));
       inOutput = opens || (inOutput && pasted);
       return index === 0 || !pasted;

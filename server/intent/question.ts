@@ -20,6 +20,10 @@ const PLACES = new Lexicon('in, inside, about, regarding');
 /** As in "after how many tries". */
 const PREPOSITIONS = new Lexicon('after, at, by, for, from, in, of, on, since, to, under, with');
 const COMPARISONS = new Lexicon('between, entre, zwischen, tra, между');
+/** How to answer, which asks for nothing more. */
+const MANNER = new Lexicon(
+  'be brief, be concise, be specific, keep it short, keep it brief, briefly, short answer, answer, in one sentence, in one line, in a sentence, in a few words, in short, in detail, step by step, no code, please',
+);
 const CLAUSE_BREAK = /[,，、،:：—–]|\s[-(]|[?!](?=\p{L})/u;
 const MAX_FRAGMENT_WORDS = 4;
 /** Prose longer than this is a brief, whatever its shape. */
@@ -100,7 +104,7 @@ export function questionsIn(text: string): Clause[] | undefined {
       .flatMap((part) => JOINERS.split(words(part)))
       .filter((clause) => !forbidsChanges(clause))
       .map((clause) => LEAD_INS.skip(clause))
-      .filter((clause) => clause.length > 0 && !forbidsChanges(clause));
+      .filter((clause) => MANNER.skip(clause).length > 0 && !forbidsChanges(clause));
     const questions = questionsAmong(clauses, /[?？؟]/.test(sentence));
     if (!questions) return undefined;
     found.push(questions);

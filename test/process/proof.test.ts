@@ -302,6 +302,7 @@ describe('work that needs no edit', () => {
   test.each([
     ['Commit this', [sh(COMMIT), 'I created the commit.'], 'answered'],
     ['Write a commit message and commit my changes', [sh(COMMIT)], 'answered'],
+    ['Tag this as a release', [sh(`${COMMIT} && git tag v1`)], 'answered'],
     ['Draft a PR description', ['Added a price function.'], 'answered'],
     ['Commit this', [sh('git commit -m one')], 'incomplete'],
     ['Create a branch called next', [sh('ls')], 'incomplete'],

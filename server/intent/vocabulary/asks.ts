@@ -87,7 +87,7 @@ export const DETERMINERS = new Lexicon(
 );
 /** What troubles tests, and is not one. */
 export const CAUSES = new Lexicon(
-  'bug, bugs, typo, typos, mistake, cause, failure, failures, problem, issue, error, errors, what, whatever, anything, erro, erreur, fehler, ошибк*, баг*',
+  'bug, bugs, typo, typos, mistake, regression, cause, failure, failures, problem, issue, error, errors, what, whatever, anything, erro, erreur, fehler, ошибк*, баг*',
 );
 /** After one of these, fewer tests may be what is wanted. */
 export const DROP_VERBS =

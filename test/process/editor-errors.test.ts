@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { NO_EDITOR } from '../../server/base/editor.ts';
+import { Service } from '../../server/service/service.ts';
+import { project } from '../support/project.ts';
+import { call, ollama } from '../support/scripted-ollama.ts';
+
+/** An editor that marks each line with a word that starts with "unknown". */
+const editor = {
+  ...NO_EDITOR,
+  diagnostics: async (files) =>
+    files.flatMap((file) =>
+      readFileSync(file, 'utf8')
+        .split('\n')
+        .flatMap((text, at) =>
+          (text.match(/unknown\w+/g) ?? []).map((name) => ({ file, line: at + 1, message: `Cannot find ${name}` })),
+        ),
+    ),
+};
+const edit = (old, replacement) => call('edit_file', { path: 'a.js', old, new: replacement });
+const SLIP = edit('// Top.', '// Top.\nexports.b = () => unknownNew;');
+
+async function play(script, check) {
+  const p = project({ 'a.js': '// Top.\nexports.a = () => unknownOld;\n', 'try.js': "require('./a');\n" });
+  for (const name of ['XDG_DATA_HOME', 'XDG_CONFIG_HOME']) vi.stubEnv(name, p.env[name]);
+  const server = await ollama(script);
+  const settings = { host: server.url, model: server.model, edits: 'auto', commands: 'auto', review: 'off', check };
+  const service = new Service({ roots: [p.root], settings, editor });
+  onTestFinished(() => service.dispose());
+  return { server, result: await service.prompt({ text: 'Add b to a.js' }, { onEvent() {} }) };
+}
+
+test('a new error goes to the model, and an old one does not', async () => {
+  const { server, result } = await play([SLIP, edit('unknownNew', '1')]);
+  expect(server.told(1)).toContain('a.js:2: Cannot find unknownNew');
+  expect(server.told(1)).not.toContain('unknownOld');
+  expect(result).toMatchObject({ status: 'unverified', summary: expect.stringContaining('no new errors') });
+});
+
+test.each([
+  [undefined, 'incomplete'],
+  ['node try.js', 'unverified'],
+])('one that stays, with the check %j, ends %s', async (check, status) => {
+  expect((await play([SLIP], check)).result).toMatchObject({ status, summary: expect.stringContaining('unknownNew') });
+});
