@@ -196,6 +196,10 @@ export const Event = z.discriminatedUnion('type', [
       prefix: z.string().describe('A hash of the model, the system message and the tools.'),
       after: z.string().optional().describe('The run whose transcript comes before these messages.'),
       messages: z.array(Message),
+      system: z.string().optional().describe("A task's system message, for a question to go on behind."),
+      tools: z
+        .array(z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }))
+        .optional(),
     },
   ),
   Result,

@@ -21,8 +21,6 @@ export interface Checked extends Check {
   tests: TestResult[];
 }
 
-export type Baseline = Checked;
-
 /** Runs the checks for the model, so that it spends no round on that. */
 export class CheckSteps {
   /** The user declined a check. None is asked for again. */
@@ -34,14 +32,6 @@ export class CheckSteps {
   private news: string[] = [];
 
   constructor(private readonly session: Session) {}
-
-  get failsOtherwise(): boolean {
-    return [...this.latest.values()].at(-1)?.signature !== this.before?.signature;
-  }
-
-  async baseline(): Promise<string | undefined> {
-    return (await this.first())?.text;
-  }
 
   /**
    * The check before any change: that of `paths` or of the files that the request names, or else the first that

@@ -96,7 +96,7 @@ export class Reviewer {
     const changes = work.changed.map((path) => ({ path, original: work.original(path) }));
     const checks = [...run.workingSet.currentChecks.values()].map(
       ({ command, verdict, detail, oldFailures }) =>
-        `Check: ${command} ${oldFailures?.length ? `passed, apart from ${detail}` : `${verdict} (${detail})`}`,
+        `Check: ${command} ${oldFailures?.length ? `fails only in ${detail}` : `${verdict} (${detail})`}`,
     );
     const warning = suspect && `Is this line written only to satisfy a test? That is a defect. ${oneLine(suspect)}`;
     session.open(await showChanges(changes, bench.files, session.window.share), [], () =>

@@ -9,7 +9,7 @@ function verdictSentence({ command, folder, verdict, detail, oldFailures }: Even
   const why = oneLine(detail, 320).replace(/\.$/, '');
   if (verdict === 'passed') return `${check} passed.`;
   if (verdict === 'void')
-    return oldFailures?.length ? `${check} passed, apart from ${why}.` : `${check} proves nothing: ${why}.`;
+    return oldFailures?.length ? `${check} fails only in ${why}.` : `${check} proves nothing: ${why}.`;
   const old = oldFailures?.length ? ` These already failed before the run: ${oneLine(listed(oldFailures, 3))}.` : '';
   return `${check} fails: ${why}.${old}`;
 }

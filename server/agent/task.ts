@@ -9,14 +9,6 @@ import type { Steering } from './steering.ts';
 import type { Step } from './steps.ts';
 import { editorSentence } from './summary.ts';
 
-/** What can be tried after an attempt at a repair has failed. */
-export interface Retries {
-  /** Whether it found and kept a change that passes. */
-  search(): Promise<boolean>;
-  /** Where to start again, or undefined to let the model mend its attempt. */
-  next(edited: boolean): Promise<Next | undefined>;
-}
-
 /** Supervises a task: checks after edits, keeps the checklist, and ends the run when the evidence says so. */
 export class TaskSupervisor implements Supervisor {
   private readonly gate: Gate;
@@ -30,7 +22,6 @@ export class TaskSupervisor implements Supervisor {
     private readonly session: Session,
     private readonly checks: CheckSteps,
     private readonly steering: Steering,
-    _retries?: Retries,
   ) {
     this.gate = new Gate(session, checks);
     this.checklist = new ChecklistKeeper(session.run);

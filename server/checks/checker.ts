@@ -5,6 +5,7 @@ import { relativeTo } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
 import type { Cleared, Commands } from '../commands/commands.ts';
 import { clip } from '../commands/output.ts';
+import { listFiles } from '../workspace/discovery/list.ts';
 import type { Files } from '../workspace/files.ts';
 import type { Change } from '../workspace/recovery/command-changes.ts';
 import { Comparisons } from './comparisons.ts';
@@ -15,6 +16,7 @@ import { excerptOf, type Facts, failureLine, notesOn, outcomeOf, signatureOf } f
 import { reportingEnvironment } from './results/environment.ts';
 import { readResults } from './results/read.ts';
 import type { TestResult } from './results/result.ts';
+import { unreported } from './results/unreported.ts';
 import { specialCase } from './special-cases.ts';
 import { isWhole, type Standing, standingOf } from './standing.ts';
 import { Stillness } from './stillness.ts';
@@ -99,11 +101,6 @@ export class Checker {
       this.weigher.acted();
       this.sinceBackground ??= await files.noteWorkspace();
     };
-  }
-
-  /** The check at the workspace's root. */
-  async find(): Promise<string | undefined> {
-    return (await this.plan.at('.'))[0]?.command;
   }
 
   /** These failures are what the request is about, so they are never excused as old. */
@@ -208,6 +205,10 @@ export class Checker {
     return { check: checks[0], cwd, standing: await standingFor(checks[0]) };
   }
 
+  private testsRun({ role }: Standing, check: Check | undefined): Promise<readonly string[]> {
+    return role === 'related' && check ? this.comparisons.related(check) : listFiles(this.run.root, this.run.signal);
+  }
+
   /** Runs the command, and weighs what it did. */
   private async observe(cleared: Cleared, limit: number, of: Check | undefined): Promise<Facts> {
     const { run, comparisons } = this;
@@ -228,6 +229,8 @@ export class Checker {
       seconds,
     );
     const results = readResults(tests ? ending.output : '', run.root, folder);
+    if (ending.killed && tests)
+      results.running ??= await unreported(results, run.root, folder, await this.testsRun(standing, check));
     const facts = { ...ending, ...identity, results, ms: Date.now() - started, finding: undefined, onlyOld: false };
     if (!standing.pure && !cleared.readOnly && !isWhole(standing)) this.weigher.acted();
     this.work.remember([

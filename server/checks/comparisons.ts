@@ -4,6 +4,7 @@ import { declaresTests } from '../code/tests/test-files.ts';
 import type { Commands } from '../commands/commands.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
 import { relatedTests } from './discovery/related.ts';
+import { PerRevision } from './per-revision.ts';
 import { type Check, within } from './plan.ts';
 import { reportingEnvironment } from './results/environment.ts';
 import { narrow } from './results/narrow.ts';
@@ -31,13 +32,16 @@ export function failuresOf({ results }: Observed): TestResult[] {
 /** Runs a check unseen on other texts than the workspace's, to tell what a change did. Each run is made only if it is needed. */
 export class Comparisons {
   private readonly befores = new Map<string, Observed | undefined>();
+  private readonly searches: PerRevision<string[]>;
   private readonly times = new Map<Check, number>();
 
   constructor(
     private readonly run: Run,
     private readonly work: Work,
     private readonly commands: Commands,
-  ) {}
+  ) {
+    this.searches = new PerRevision(run.workingSet);
+  }
 
   /** Takes note of a run of the whole check that ended by itself. */
   record(check: Check, observed: Observed, ms: number): void {
@@ -71,7 +75,9 @@ export class Comparisons {
   /** The test files of `check` that bear on the changed ones. */
   async related(check: Check, changed: readonly string[] = this.work.changed): Promise<string[]> {
     const { root, signal } = this.run;
-    const related = await relatedTests(root, changed, await listFiles(root, signal));
+    const related = await this.searches.get(changed, async () =>
+      relatedTests(root, changed, await listFiles(root, signal)),
+    );
     return related.filter((path) => within(check.cwd, path));
   }
 

@@ -28,7 +28,8 @@ export function findingOf(
   const hangs = role === 'related' && killed;
   if (role !== 'check' && !hangs && !(role === 'every-file' && ran && exitCode === 0)) return undefined;
   if (hindered) return { verdict: 'void', detail: `the sandbox stopped it: ${hindered}` };
-  if (killed) return { verdict: 'failed', detail: running ? `${killed} in ${oneLine(running, 120)}` : killed };
+  if (killed)
+    return { verdict: 'failed', detail: running ? `${killed}; what hangs is ${oneLine(running, 120)}` : killed };
   if (exitCode === 0) {
     if (hollow || ran === 0) return { verdict: 'void', detail: hollow ?? 'it ran no tests' };
     return { verdict: 'passed', detail: ran ? count(ran, 'test') : '' };

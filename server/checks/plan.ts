@@ -2,6 +2,7 @@ import { join, posix } from 'node:path';
 import type { Run } from '../base/run.ts';
 import { listFiles } from '../workspace/discovery/list.ts';
 import { affectedProjects, type Project, projectOf, projectsOf } from './discovery/projects.ts';
+import { PerRevision } from './per-revision.ts';
 import { standingOf } from './standing.ts';
 
 /** A project's check. */
@@ -28,7 +29,11 @@ export class CheckPlan {
   private readonly found = new Map<string, Check>();
   private readonly owners = new Map<string, Project>();
 
-  constructor(private readonly run: Run) {}
+  private readonly searches: PerRevision<Project[]>;
+
+  constructor(private readonly run: Run) {
+    this.searches = new PerRevision(run.workingSet);
+  }
 
   /** The check of the project that holds `path`. */
   async of(path: string): Promise<Check | undefined> {
@@ -48,16 +53,17 @@ export class CheckPlan {
 
   async all(): Promise<Check[]> {
     const { root, signal, settings } = this.run;
-    return this.checksOf(settings.check ? [this.named()] : projectsOf(root, await listFiles(root, signal)));
+    if (settings.check) return this.checksOf([this.named()]);
+    return this.checksOf(await this.searches.get([], async () => projectsOf(root, await listFiles(root, signal))));
   }
 
   /** The checks that must pass after a change to `paths`: their projects', and those of projects that use them. */
   async needed(paths: readonly string[]): Promise<Check[]> {
-    const { root, signal, settings } = this.run;
+    const { settings } = this.run;
     const code = paths.filter((path) => !isProse(path));
     if (settings.check || code.length === 0) return this.checksOf(paths.map((path) => this.owner(path)));
     const owners = code.map((path) => this.owner(path));
-    const users = affectedProjects(root, code, await listFiles(root, signal));
+    const users = await this.affected(code);
     // A check that was found only after the change may be the run's own making.
     const isSwapped = (user: Project): boolean => owners.some(({ folder, check }) => check && folder === user.folder);
     return this.checksOf([...owners, ...users.filter((user) => !isSwapped(user))]);
@@ -65,18 +71,23 @@ export class CheckPlan {
 
   /** Those of `paths` for which no project's check speaks. Documents need none, unless they are all that changed. */
   async unchecked(paths: readonly string[]): Promise<string[]> {
-    const { root, signal, settings } = this.run;
+    const { settings } = this.run;
     const code = paths.filter((path) => !isProse(path));
     if (!settings.trusted) return [...paths];
     if (code.length === 0) return paths.filter((path) => !this.owner(path).check);
     const unseen = code.filter((path) => !this.owner(path).sees(path));
-    const users = unseen.length > 0 ? affectedProjects(root, unseen, await listFiles(root, signal)) : [];
+    const users = unseen.length > 0 ? await this.affected(code) : [];
     return unseen.filter((path) => !users.some((user) => user.sees(path)));
   }
 
   /** Why `path` has no check, where there is more to say than that none was found. */
   problemWith(path: string): string | undefined {
     return this.owner(path).problem;
+  }
+
+  private affected(paths: readonly string[]): Promise<Project[]> {
+    const { root, signal } = this.run;
+    return this.searches.get(paths, async () => affectedProjects(root, paths, await listFiles(root, signal)));
   }
 
   private named(): Project {

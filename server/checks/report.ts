@@ -30,9 +30,8 @@ export interface Facts extends Ending {
 }
 
 /** A few words on how a command ended, for the trace and the model. */
-export function outcomeOf({ exitCode, killed, finding, onlyOld, standing }: Facts): string {
-  if (onlyOld && finding?.oldFailures?.length === 0)
-    return 'fails just as it did before this run, which is not your job';
+export function outcomeOf({ exitCode, killed, finding, onlyOld, standing, results }: Facts): string {
+  if (onlyOld && !results.counts?.passed) return 'fails just as it did before this run, which is not your job';
   if (onlyOld) return 'passed, apart from old failures that are not your job';
   if (standing.role === 'related' && exitCode === 0 && !finding) return 'passed (the related tests)';
   if (finding?.verdict === 'void') return `failed to verify anything: ${finding.detail}`;

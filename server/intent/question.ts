@@ -87,7 +87,7 @@ function questionsAmong(clauses: readonly Clause[], marked: boolean): Clause[] |
 /** A question of any shape that holds no order or proposal. It is too little evidence for a read-only route. */
 export function asksForNothingDone(sentence: string): boolean {
   if (sentence.length > MAX_CHARACTERS || !/[?？؟]$/.test(sentence)) return false;
-  if (/\b(?:can|could) (?!i )/i.test(sentence)) return false;
+  if (/(?<!^(?:what|where|why) )\b(?:can|could) (?!i )/i.test(sentence)) return false;
   const clauses = sentence.split(CLAUSE_BREAK).flatMap((part) => JOINERS.split(words(part)));
   return !clauses.some((clause) => wantsWork(clause) || ACTION_VERBS.opens(LEAD_INS.skip(clause)));
 }

@@ -284,6 +284,13 @@ describe('a test may change', () => {
 });
 
 describe('a suite', () => {
+  test('that hangs is cut off, and the test is named', async () => {
+    const files = checking('node --test', CALC);
+    const script = [read('calc.js'), edit('calc.js', 'return a - b', 'for (;;)')];
+    const { result } = await play(files, 'Change add', script, [...FLAGS, '--command-timeout', '1']);
+    expect(result).toMatchObject({ status: 'incomplete', summary: expect.stringMatching(/hangs is .*calc\.test\.js/) });
+  });
+
   test('runs whole only at the end, and its related tests after each edit', async () => {
     const far = testFile('', { far: "require('fs').appendFileSync('runs.log', 'x');" });
     const notes = [1, 2].map((n) => edit('shop.js', 'exports.legacy', `// Note ${n}.\nexports.legacy`));

@@ -101,6 +101,8 @@ describe('readAsks', () => {
         'Write a commit message for this',
         'Create a new branch for this work',
         'Mach einen Commit',
+        'What could be better?',
+        'Why the ninth?',
         'What is weak about camelize?\nbe brief',
         'start the server',
         'start the dev server, check that it responds, then stop it',
