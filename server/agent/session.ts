@@ -9,6 +9,7 @@ import { recap } from '../context/recap.ts';
 import { Transcript } from '../context/transcript.ts';
 import { Window } from '../context/window.ts';
 import type { Action, Dialect, Reading, View } from '../dialects/dialect.ts';
+import { forNarrators } from '../dialects/narrating.ts';
 import { nativeDialect } from '../dialects/native.ts';
 import { textDialect } from '../dialects/text.ts';
 import type { Reply } from '../models/model.ts';
@@ -55,8 +56,9 @@ export class Session {
     this.thinks = run.settings.think && model.info.thinking;
     const tools = toolbox.offered(policy, run.workingSet);
     this.offered = tools.map(({ name }) => name);
-    const dialect =
-      policy.dialect === 'native' ? nativeDialect(policy, tools, toolbox) : textDialect(run, files, toolbox, this.view);
+    const text = textDialect(run, files, toolbox, this.view);
+    const own = policy.dialect === 'native' ? nativeDialect(policy, tools, toolbox) : text;
+    const dialect = policy.narrates ? forNarrators(own, text, run) : own;
     this.dialect = { ...dialect, ...prefix };
     this.window = new Window(model.info.contextTokens, estimateTokens(JSON.stringify(this.dialect.tools)), policy);
     this.transcript = new Transcript(this.dialect.system, (message) =>

@@ -41,6 +41,8 @@ export interface Policy extends Switches {
   dialect: DialectName;
   /** The model recites every form that it is taught, so each prompt ends with the one thing to do next. */
   cued: boolean;
+  /** The model has native tools, and often describes a change instead of calling one. */
+  narrates: boolean;
   /** The model rarely looks things up, so its files are chosen for it. */
   guessesFiles: boolean;
   /** The check runs before the first prompt of every change, or only where the request is about it. */
@@ -122,6 +124,7 @@ export function policyFor(
     writable: route === 'task',
     dialect,
     cued: tiny,
+    narrates: small && dialect === 'native' && route === 'task' && on('tiny-profile'),
     guessesFiles: tiny,
     checksFirst: route !== 'task' || !on('baseline-check') ? 'never' : tiny ? 'always' : 'when-asked',
     repairs: tiny && on('repair'),

@@ -6,6 +6,8 @@ import type { Reply, ToolSpec } from '../models/model.ts';
 /** A call that the dialect already knows must not run. */
 export type Action = Call & { refusal?: string };
 
+export const isEdit = ({ name }: Action): boolean => name === 'write_file' || name === 'edit_file';
+
 /** What the model has before it. */
 export interface View {
   /** Undefined for a file that it has seen whole, or not at all. */

@@ -160,6 +160,9 @@ export function closeSuspects(suspects: readonly Suspect[]): Suspect[] {
 }
 
 /** The line to look at first. */
-export function likeliestLine({ lines, symbol }: Suspect): number {
-  return [...lines].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? symbol.from;
+export function likeliestLine({ lines, symbol, file }: Suspect): number {
+  const code = file.text.slice(symbol.start, symbol.docstring?.end ?? symbol.body?.start).trimEnd();
+  const first = Math.min(symbol.from + code.split('\n').length, symbol.to);
+  const inBody = [...lines].filter(([line]) => line >= first);
+  return inBody.sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? first;
 }

@@ -5,7 +5,7 @@ import { estimateTokens } from '../base/tokens.ts';
 import { syntaxError } from '../code/syntax.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
 import type { Section } from '../context/functions.ts';
-import type { Action, Reading } from '../dialects/dialect.ts';
+import { type Action, isEdit, type Reading } from '../dialects/dialect.ts';
 import { likeliestLine, type Suspect } from '../locate/suspects.ts';
 import { SymbolIndex } from '../locate/symbol-index.ts';
 import { replaceIn } from '../workspace/edits/replace.ts';
@@ -30,8 +30,6 @@ function cueFor(name: string, attempt: number): string {
     ? `Change ${name} so that this test passes. Say in one short sentence what to change, then write the new ${name}.`
     : `The bug is in ${name}. Reply with the corrected ${name} only.`;
 }
-
-export const isEdit = ({ name }: Action): boolean => name === 'write_file' || name === 'edit_file';
 
 /** Asks the model for one fix after another, each from a fresh prompt, since it copies its failures when it sees them. */
 export class Proposals {

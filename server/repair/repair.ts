@@ -4,11 +4,11 @@ import type { Exit } from '../agent/exit.ts';
 import { Gate } from '../agent/gate.ts';
 import { traced } from '../agent/steps.ts';
 import { smallestEdit } from '../code/place-block.ts';
-import type { Reading } from '../dialects/dialect.ts';
+import { isEdit, type Reading } from '../dialects/dialect.ts';
 import { closeSuspects } from '../locate/suspects.ts';
 import { unifiedDiff } from '../workspace/edits/diff.ts';
 import { LineSearch } from './line-search.ts';
-import { isEdit, Proposals } from './proposals.ts';
+import { Proposals } from './proposals.ts';
 import { type Searched, searchSmallChanges } from './small-changes.ts';
 import { type Candidate, type Outcome, Trials } from './trials.ts';
 

@@ -129,3 +129,12 @@ test('a large model without tools looks, runs, edits and deletes through plain t
   expect([result.status, p.read('calc.js'), p.exists('old.txt')]).toEqual(['done', FIXED, false]);
   expect(server.requests.at(-1).messages.map(({ role }) => role)).not.toContain('tool');
 });
+
+test('a small model with native tools is told to call, and code that it writes out instead is the edit', async () => {
+  const p = project(CALC);
+  const server = await ollama([`Like this:\n${add('+')}`], { models: [{ parameters: 3e9 }] });
+  const { result } = await run(p, server, TASK, ['--yes', '--dialect', 'native']);
+  expect(server.told(0)).toMatch(/with a tool call\.$/);
+  expect(server.requests[1].messages.at(-2).tool_calls).toHaveLength(1);
+  expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED]);
+});
