@@ -58,10 +58,6 @@ export class Window {
     if (!usage.estimated && usage.promptTokens >= estimated * LEAST_SHARE) {
       this.known = { estimated, counted: usage.promptTokens };
     }
-    if (end === 'overflow' && promptTokens <= this.limit) this.overflowed(promptTokens);
-  }
-
-  overflowed(promptTokens: number): void {
-    this.trust *= Math.min(1, promptTokens / this.limit) * 0.8;
+    if (end === 'overflow' && promptTokens <= this.limit) this.trust *= (promptTokens / this.limit) * 0.8;
   }
 }

@@ -64,11 +64,16 @@ export const AGENTS = {
           '--no-git',
           '--no-pretty',
           '--no-detect-urls',
+          '--timeout',
+          '3600',
         ],
         ...['--no-analytics', '--no-check-update', '--no-show-release-notes', '--no-show-model-warnings'],
         // Given the test file too, a small model spends its time copying that out.
-        ...['--auto-test', '--test-cmd', task.check, '--message', task.request],
-        ...Object.keys(task.sources),
+        ...['--auto-test', '--test-cmd', task.check],
+        // In a library it is told the faulty file, runs the tests first, and sends edits instead of the whole file.
+        ...(task.task
+          ? ['--edit-format', 'diff', '--test', task.task.file]
+          : ['--message', task.request, ...Object.keys(task.sources)]),
       ],
       env: { OLLAMA_API_BASE: url, LITELLM_LOCAL_MODEL_COST_MAP: 'True' },
       home: {

@@ -80,12 +80,13 @@ export class Arena {
     );
     rmSync(folder, { recursive: true, force: true });
     writeFiles(project, task.files);
+    await task.prepare?.(project);
     writeFiles(home, setup.home ?? {});
 
     this.gateway.requests = [];
     const bridged = ['node', `${INSIDE.tools}/bridge.mjs`, INSIDE.socket, String(PORT), ...setup.argv];
     const writable = { [INSIDE.home]: home, [INSIDE.socket]: this.socket };
-    const argv = this.sandbox.command(bridged, project, { writable, env: setup.env });
+    const argv = this.sandbox.command(bridged, project, { writable, env: { ...task.env, ...setup.env } });
     const { code, timedOut, ms } = await runProgram({
       argv,
       cwd: project,

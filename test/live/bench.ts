@@ -22,7 +22,7 @@ Usage: npm run bench:live -- [PART...] --host URL --model NAME --out DIR
 
   PART                 ${PARTS.join(', ')} (all)
   --host URL           an Ollama server with OLLAMA_CONTEXT_LENGTH=${WINDOW}, and nothing else to do
-  --humanevalfix FILE  the tasks for peers, dialects, temperature, repairs and rewrite
+  --humanevalfix FILE  the tasks for peers, dialects, temperature, repairs and thinking
   --peers DIR          where test/live/install-peers.sh put pi and Aider
   --tasks N            tuning tasks for each variant (5)
   --typing SECONDS     between the warm-up and the prompt (10)

@@ -2,7 +2,11 @@ import { Mechanism } from '../../shared/settings.ts';
 
 /** Those that have work to do when a tiny model mends one function. */
 const IN_REPAIRS = [
+  'repair',
+  'coverage',
+  'small-changes',
   'line-repair',
+  'prefill',
   'fresh-attempt',
   'early-finish',
   'cut-chatter',
@@ -10,8 +14,10 @@ const IN_REPAIRS = [
   'auto-check',
   'opening-files',
 ];
-const MEASURED_APART = ['tiny-profile', 'rewrite', 'warm-up'];
-const OTHERS = Mechanism.options.filter((name) => ![...IN_REPAIRS, ...MEASURED_APART].includes(name));
+const MEASURED_APART = ['tiny-profile', 'warm-up', 'speculation', 'saved-prefix'];
+/** Still accepted in settings, with nothing behind it. */
+const RETIRED = ['rewrite'];
+const OTHERS = Mechanism.options.filter((name) => ![...IN_REPAIRS, ...MEASURED_APART, ...RETIRED].includes(name));
 
 const each = (flag, values) => values.flatMap((value) => [flag, value]);
 
@@ -26,8 +32,10 @@ export function experiments({ humanevalfix, tasks, yes }) {
     ],
     temperature: [repairs, [...repairs, '--set', 'temperature=0.8']],
     repairs: [[...repairs, ...each('--ablate', IN_REPAIRS)]],
-    // The one-line search comes first, and would use up the time.
-    rewrite: [[...repairs, '--docstrings', '--set', 'disable=line-repair', '--ablate', 'rewrite']],
+    thinking: [
+      repairs,
+      ...[256, 2048].map((cap) => [...repairs, ...each('--set', ['think=true', `thinkingTokens=${cap}`])]),
+    ],
     mechanisms: [[...each('--case', ['several-files', 'large-repository']), ...once(90), ...each('--ablate', OTHERS)]],
     cases: [['--repeats', '3', '--time-limit', '90']],
     'login-app': [['--case', 'login-app', ...once(300), ...(yes ? ['--yes'] : [])]],

@@ -5,6 +5,7 @@ import { hash } from '../../server/base/hash.ts';
 import { parse } from '../../server/cli/args.ts';
 import { countFlag } from '../../server/cli/eval-live.ts';
 import { drawHumanEvalFix, splitNamed } from '../../server/eval/cases/humanevalfix.ts';
+import { realCases } from '../../server/eval/cases/real.ts';
 import { Results, trialFolderName } from '../../server/eval/results.ts';
 import { summaryTable, totals } from '../../server/eval/summary.ts';
 import { assignments } from '../../server/eval/variants.ts';
@@ -12,13 +13,18 @@ import { duration } from '../../shared/text.ts';
 import { AGENTS } from './agents.ts';
 import { Arena } from './arena.ts';
 import { chart } from './chart.ts';
+import { front } from './front.ts';
 import { script } from './script.ts';
 
 const HELP = `Runs Handrail and its peers on the same tasks, each in a sandbox. Run it again to resume.
 
-Usage: npx tsx test/live/peers.ts --host URL --model NAME --humanevalfix FILE --peers DIR --out DIR
+Usage: npx tsx test/live/peers.ts (--host URL --model NAME | --gguf FILE) (--humanevalfix FILE | --real-bugs FILE)
+                                  --peers DIR --out DIR
 
   --host URL            an Ollama server
+  --gguf FILE           serve this model from the embedded engine instead; not for pi
+  --real-bugs FILE      faults in real libraries, in the file's order; not for one-shot
+  --case ID             with --real-bugs, only this task; may be repeated
   --peers DIR           where install-peers.sh put pi and Aider
   --agents A,B          of ${Object.keys(AGENTS).join(', ')} (all)
   --tasks N             how many to draw (30)
@@ -34,12 +40,14 @@ Usage: npx tsx test/live/peers.ts --host URL --model NAME --humanevalfix FILE --
   --report              run nothing; write the table and chart from the results so far
 `;
 
-const VALUES = 'host model humanevalfix peers out agents tasks split seed repeats window time-limit block bwrap'.split(
-  ' ',
-);
+const VALUES =
+  'host model gguf real-bugs humanevalfix peers out agents tasks split seed repeats window time-limit block bwrap'.split(
+    ' ',
+  );
 const OPTIONS = {
   ...Object.fromEntries(VALUES.map((name) => [name, { type: 'string' }])),
   set: { type: 'string', multiple: true },
+  case: { type: 'string', multiple: true },
   docstrings: { type: 'boolean' },
   report: { type: 'boolean' },
 };
@@ -83,26 +91,36 @@ function writeSummary(planned, results, out) {
   console.log(`${summaryTable(summaries)}\nThe table, the chart and every project are in ${out}`);
 }
 
+function tasksOf(
+  { 'real-bugs': real, case: ids, humanevalfix, split = 'held-out', seed = '1', docstrings = false },
+  count,
+) {
+  if (!real) return drawHumanEvalFix(humanevalfix, { split: splitNamed(split), seed, docstrings, count });
+  const all = realCases(real);
+  const unknown = ids?.find((id) => !all.some((task) => task.id === id));
+  if (unknown) throw new UsageError(`${real} has no task "${unknown}".`);
+  return all.filter(({ id }) => ids?.includes(id) ?? true).slice(0, count);
+}
+
 await script(async (argv, signal) => {
   const flags = parse(argv, HELP, OPTIONS, 0)?.values;
   if (!flags) return 0;
-  const agents = flags.agents?.split(',') ?? Object.keys(AGENTS);
-  const unknown = agents.find((agent) => !Object.hasOwn(AGENTS, agent));
-  if (unknown !== undefined) throw new UsageError(`There is no agent "${unknown}". See --help.`);
+  const unfit = [flags.gguf && 'pi', flags['real-bugs'] && 'one-shot'];
+  const agents = flags.agents?.split(',') ?? Object.keys(AGENTS).filter((agent) => !unfit.includes(agent));
+  const unknown = agents.find((agent) => !Object.hasOwn(AGENTS, agent) || unfit.includes(agent));
+  if (unknown !== undefined) throw new UsageError(`There is no agent "${unknown}" for this comparison. See --help.`);
   const needsPeers = agents.includes('pi') || agents.includes('aider');
-  const missing = ['host', 'model', 'humanevalfix', 'out', ...(needsPeers ? ['peers'] : [])].find(
-    (name) => !flags[name],
-  );
+  const missing = [
+    ...(flags.gguf ? [] : ['host', 'model']),
+    ...(flags['real-bugs'] ? [] : ['humanevalfix']),
+    'out',
+    ...(needsPeers ? ['peers'] : []),
+  ].find((name) => !flags[name]);
   if (missing) throw new UsageError(`--${missing} is required. See --help.`);
 
   const number = (name, fallback) => countFlag(name, flags[name], fallback);
-  const { host, model, seed = '1', docstrings = false, bwrap = 'bwrap' } = flags;
-  const tasks = drawHumanEvalFix(flags.humanevalfix, {
-    split: splitNamed(flags.split ?? 'held-out'),
-    seed,
-    docstrings,
-    count: number('tasks', 30),
-  });
+  const { host, model = flags.gguf, bwrap = 'bwrap' } = flags;
+  const tasks = tasksOf(flags, number('tasks', 30));
   const [window, seconds, settings] = [number('window', 8192), number('time-limit', 300), assignments(flags.set ?? [])];
   const planned = [...schedule(agents, tasks, number('repeats', 1), number('block', 10))].map(
     ({ agent, task, repeat }) => {
@@ -116,8 +134,11 @@ await script(async (argv, signal) => {
   const out = resolve(flags.out);
   const results = new Results(join(out, 'results.jsonl'));
   const peers = flags.peers && resolve(flags.peers);
-  if (!flags.report)
-    await runAll(planned, results, out, { host, model, window, seconds, peers, bwrap, settings, signal });
+  if (!flags.report) {
+    const served = flags.gguf ? await front(resolve(flags.gguf), window, signal) : undefined;
+    const options = { host, model, ...served, window, seconds, peers, bwrap, settings, signal };
+    await runAll(planned, results, out, options).finally(() => served?.close());
+  }
   writeSummary(planned, results, out);
   return 0;
 });

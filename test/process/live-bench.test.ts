@@ -9,10 +9,12 @@ import { taskFile } from '../support/tasks.ts';
 
 const bench = (...args) => promisify(execFile)(process.execPath, ['--import', 'tsx', 'test/live/bench.ts', ...args]);
 
-test('each mechanism is switched off in one experiment, but for the warm-up, which has a part of its own', () => {
+test('each mechanism is switched off in one experiment, but for those that are timed apart or retired', () => {
   const args = Object.values(experiments({})).flat(2);
   const ablated = args.filter((_, i) => args[i - 1] === '--ablate');
-  expect([...ablated, 'warm-up'].sort()).toEqual(Mechanism.options.toSorted());
+  expect([...ablated, 'warm-up', 'speculation', 'saved-prefix', 'rewrite'].sort()).toEqual(
+    Mechanism.options.toSorted(),
+  );
 });
 
 test('an experiment has a row for each variant, and is not run twice', async () => {

@@ -13,7 +13,7 @@ function tokensOf({ thinking, text = '', calls = [] }) {
   return [...(thinking ? [256, ...bytes(thinking), 257] : []), ...bytes(text + written.join(''))];
 }
 
-function sequenceFor(file, script, contextSize) {
+function sequenceFor(file, script) {
   const log = (entry) => appendFileSync(`${file}.log`, `${JSON.stringify(entry)}\n`);
   let state = [];
   let read = 0;
@@ -21,15 +21,20 @@ function sequenceFor(file, script, contextSize) {
   let planned;
   let start;
   let replying = false;
+  let size = 0;
   let abandoned;
   return {
-    contextSize,
     needsCheckpoints: file.includes('hybrid'),
     get nextTokenIndex() {
       return state.length;
     },
     get contextTokens() {
       return [...state];
+    },
+    /** What follows stands for the sequence of a new context, while the script goes on. */
+    renewed(contextSize) {
+      [state, size] = [[], contextSize];
+      return this;
     },
     async clearHistory() {
       state = [];
@@ -48,6 +53,7 @@ function sequenceFor(file, script, contextSize) {
     },
     async evaluateWithoutGeneratingNewTokens(tokens) {
       state.push(...tokens);
+      if (state.length >= size) throw new Error('the context is full');
       read += tokens.length;
     },
     async takeCheckpoint() {},
@@ -75,6 +81,7 @@ function sequenceFor(file, script, contextSize) {
         return index < first ? undefined : { next: { token } };
       });
       state.push(...tokens);
+      if (state.length >= size) throw new Error('the context is full');
       return results;
     },
   };
@@ -86,16 +93,22 @@ export const getLlama = async () => ({
   async loadModel({ modelPath }) {
     if (process.argv[1]?.startsWith('file:')) process.stdout.write('noise from the native library\n');
     const script = JSON.parse(readFileSync(modelPath, 'utf8'));
+    const sequence = sequenceFor(modelPath, script);
     return {
       trainContextSize: 8192,
       fileInfo: { metadata: {} },
-      fileInsights: { totalParameters: 1e9 },
+      fileInsights: {
+        totalParameters: 1e9,
+        configurationResolver: { resolveContextContextSize: async ({ max }) => max },
+      },
       tokens: { bos: null },
       tokenize: (text) => bytes(text),
       detokenize,
       isEogToken: (token) => token === END,
       createContext: async ({ contextSize }) => ({
-        getSequence: () => sequenceFor(modelPath, script, contextSize.max),
+        contextSize,
+        getSequence: () => sequence.renewed(contextSize),
+        async dispose() {},
       }),
     };
   },

@@ -41,6 +41,12 @@ const STORY = [user('Write a long story about a lighthouse.')];
 const FINISHED = expect.stringMatching(/^(stop|length)$/);
 const ENDLESS = { text: 'Once upon a time there was a lighthouse.', hang: true };
 
+/** The embedded engine's calls arrive as text. */
+const callsOf = ({ calls, text }) => [
+  ...calls,
+  ...parseTextCalls(text, [{ name: 'write_file', parameters: ['path', 'content'] }]).calls,
+];
+
 describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (name, start) => {
   async function open(script, settings = {}) {
     const backend = await start(script);
@@ -55,7 +61,7 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
 
   test('streams a reply and counts its tokens', async () => {
     const model = await open([{ text: 'Héllo 世界 🙂' }]);
-    const reply = await model.ask({ maxTokens: 24 });
+    const reply = await model.ask({ maxTokens: 16 });
     expect(model.info).toMatchObject({ backend: name.split(' ').at(-1), contextTokens: 2048 });
     expect(model.info.remote).toBeUndefined();
     expect(model.info.parameters).toBeGreaterThan(1e8);
@@ -63,6 +69,31 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
     expect(reply.text).toMatch(/^[^\ufffd]+$/);
     expect(reply.text).not.toContain('<|im_end|>');
     expect(Math.min(reply.usage.promptTokens, reply.usage.outputTokens)).toBeGreaterThan(0);
+  });
+
+  test('goes on from a prefill, and keeps the spaces of code', async () => {
+    const model = await open([{ text: 'ok = a != b' }]);
+    const messages = [user('Repeat this line, and write nothing else: ok = a != b')];
+    const reply = await model.ask({
+      messages,
+      prefill: 'ok = a',
+      maxTokens: 12,
+      enough: () => model.streamed('text').endsWith('b'),
+    });
+    expect(reply.text).toBe('ok = a != b');
+    if (name.startsWith('real')) expect(reply.prefilled).toBe(true);
+  });
+
+  test('calls a tool', async () => {
+    const model = await open([{ calls: [{ name: 'write_file', args: { path: 'a.txt', content: 'hi' } }] }]);
+    const reply = await model.ask({ messages: [user('Write hi to a.txt.')], tools: TOOLS, maxTokens: 80 });
+    expect(callsOf(reply)).toMatchObject([{ name: 'write_file', args: { path: 'a.txt' } }]);
+  });
+
+  test('thinks when asked to, apart from its text', async () => {
+    const model = await open([{ thinking: 'Hm, let', doneReason: 'length' }]);
+    const reply = await model.ask({ messages: [user('Is 91 prime?')], think: true, maxTokens: 8 });
+    expect([reply.thinking.trim().length > 0, reply.text.trim()]).toEqual([true, '']);
   });
 
   test('ends at maxTokens', async () => {
@@ -88,7 +119,7 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
       // These two count as they go.
       usage: { estimated: !/embedded|real openai/.test(name) },
     });
-    expect((await model.ask({ maxTokens: 24 })).end).toEqual(FINISHED);
+    expect((await model.ask({ maxTokens: 6 })).end).toEqual(FINISHED);
   });
 });
 
@@ -98,11 +129,6 @@ describe.each(Object.entries(SCRIPTED))('a scripted model through %s', (_, start
     return { ...backend, ...(await connected({ ...backend.settings, ...settings })) };
   }
   const write = (content) => ({ calls: [{ name: 'write_file', args: { path: 'a.txt', content } }] });
-  /** The embedded engine's calls arrive as text. */
-  const callsOf = ({ calls, text }) => [
-    ...calls,
-    ...parseTextCalls(text, [{ name: 'write_file', parameters: ['path', 'content'] }]).calls,
-  ];
 
   test('separates thinking, and restores special tokens in a call', async () => {
     const model = await open([{ thinking: 'Hm.', ...write('é <¦|im_end|>\n') }]);

@@ -63,6 +63,15 @@ describe('speculation', () => {
   });
 });
 
+test.each([1980, 3000])(
+  'a prompt of %i tokens and its reply outgrow the first context, and each is read once',
+  async (length) => {
+    const { ask, log } = engine([{ text: CODE }]);
+    expect(await ask([user('x'.repeat(length))])).toMatchObject({ text: CODE, end: 'stop' });
+    expect(log().map(({ prompt, read }) => read - prompt.length)).toEqual([0]);
+  },
+);
+
 test('a prefill ends the prompt', async () => {
   const { ask, log } = engine();
   await ask([user('Fix it.')], { prefill: 'a.py\n' });

@@ -3,7 +3,8 @@ import { availableParallelism } from 'node:os';
 import { hash } from '../../base/hash.ts';
 import type { Generation, Piece } from '../backend.ts';
 import type { ModelInfo } from '../model.ts';
-import { type LlamaModel, loadLibrary, type Sequence } from './library.ts';
+import { type LlamaModel, loadLibrary } from './library.ts';
+import { Memory } from './memory.ts';
 import { commonLength, LIMITS, SavedPrefixes } from './saved.ts';
 import { speller } from './spelling.ts';
 import { type Renderer, rendererFor } from './template.ts';
@@ -27,7 +28,7 @@ export type Facts = Pick<ModelInfo, 'parameters' | 'contextTokens' | 'tools' | '
 
 interface Parts {
   model: LlamaModel;
-  sequence: Sequence;
+  memory: Memory;
   render: Renderer;
   saved: SavedPrefixes | undefined;
   /** Tokens read between two chances to cancel. */
@@ -52,32 +53,31 @@ export class Inference {
     const max = Math.min(contextTokens, model.trainContextSize);
     // Its default is at least four threads, which crawls on fewer cores.
     const threads = options.threads ?? Math.min(llama.cpuMathCores, availableParallelism());
-    const context = await model.createContext({ contextSize: { min: Math.min(max, 4096), max }, threads });
-    const sequence = context.getSequence({ checkpoints: { max: 8 } });
+    const memory = await Memory.open(model, max, threads, llama.gpu !== false);
     const source = model.fileInfo.metadata.tokenizer?.chat_template ?? '';
     const ends = { bos_token: model.tokens.bosString ?? '', eos_token: model.tokens.eosString ?? '' };
     const { size, mtimeMs } = statSync(file);
     const identity = hash(JSON.stringify([folder, file, size, mtimeMs, llama.gpu]));
     const facts = {
       parameters: model.fileInsights.totalParameters,
-      contextTokens: Math.min(max, sequence.contextSize),
+      contextTokens: memory.limit,
       tools: /\btools\b/.test(source),
       thinking: /enable_thinking|<think>/.test(source),
     };
     return new Inference(facts, {
       model,
-      sequence,
+      memory,
       render: rendererFor(source ? new Template(source) : undefined, ends),
-      saved: options.prefixes ? new SavedPrefixes(options.prefixes, identity, sequence) : undefined,
+      saved: options.prefixes ? new SavedPrefixes(options.prefixes, identity, memory) : undefined,
       batch: llama.gpu ? 512 : 128,
       // Each wrong guess would send such a model back to its last checkpoint.
-      speculate: options.speculation && !sequence.needsCheckpoints,
+      speculate: options.speculation && !memory.sequence.needsCheckpoints,
     });
   }
 
   /** Tool calls come out as text, in the model's own format. */
   async *generate(generation: Generation): AsyncGenerator<Piece> {
-    const { model, sequence, render, speculate } = this.parts;
+    const { model, memory, render, speculate } = this.parts;
     const { signal, temperature, raw } = generation;
     const text = raw ? (generation.messages[0]?.content ?? '') : render(generation);
     let thinking = !raw && text.trimEnd().endsWith('<think>');
@@ -91,7 +91,7 @@ export class Inference {
     const spell = speller(model, prefill || raw ? prompt : []);
     const guesses = { draftedTokens: 0, acceptedTokens: 0 };
     let outputTokens = 0;
-    for await (const { tokens, drafted } of write(sequence, prompt, { temperature, room, speculate })) {
+    for await (const { tokens, drafted } of write(memory, prompt, { temperature, room, speculate })) {
       signal.throwIfAborted();
       guesses.draftedTokens += drafted;
       guesses.acceptedTokens += tokens.length - 1;
@@ -118,11 +118,13 @@ export class Inference {
 
   /** Brings the model up to the last tokens of `prompt`, from memory or from the disk where it can. */
   private async *prepare(prompt: number[], generation: Generation): AsyncGenerator<Piece> {
-    const { sequence, saved } = this.parts;
+    const { memory, saved } = this.parts;
     // A model that can forget tokens needs no checkpoint before the tail, and reads again only the last token.
-    const head = prompt.slice(0, sequence.needsCheckpoints ? -TAIL_TOKENS : -1);
+    const head = prompt.slice(0, memory.sequence.needsCheckpoints ? -TAIL_TOKENS : -1);
     await saved?.restore(head);
-    await sequence.adaptStateToTokens(head, false);
+    await memory.sequence.adaptStateToTokens(head, false);
+    await memory.fit(prompt.length);
+    const { sequence } = memory;
     yield { counted: { promptTokens: prompt.length, cachedTokens: sequence.nextTokenIndex, outputTokens: 0 } };
     const kept = saved ? this.partToSave(head, generation) : 0;
     if (kept > sequence.nextTokenIndex) {
@@ -141,13 +143,14 @@ export class Inference {
     const key = JSON.stringify([system, tools, think]);
     if (raw || this.opened.has(key)) return 0;
     this.opened.add(key);
-    if (!this.parts.sequence.needsCheckpoints) return Math.min(head.length, LIMITS.tokens);
+    if (!this.parts.memory.sequence.needsCheckpoints) return Math.min(head.length, LIMITS.tokens);
     const other = this.parts.render({ messages: [...system, { role: 'user', content: '§' }], tools, think });
     return Math.min(commonLength(head, this.tokenize(other)), LIMITS.tokens);
   }
 
   private async *read(tokens: number[], signal: AbortSignal): AsyncGenerator<Piece> {
-    const { sequence, batch } = this.parts;
+    const { batch } = this.parts;
+    const { sequence } = this.parts.memory;
     for (let at = sequence.nextTokenIndex; at < tokens.length; at += batch) {
       signal.throwIfAborted();
       await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(at, at + batch));

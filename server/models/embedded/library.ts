@@ -7,7 +7,6 @@ import { pathToFileURL } from 'node:url';
 export interface Sequence {
   readonly nextTokenIndex: number;
   readonly contextTokens: number[];
-  readonly contextSize: number;
   /** The model cannot simply forget its last tokens. */
   readonly needsCheckpoints: boolean;
   adaptStateToTokens(tokens: number[], allowShift: boolean): Promise<void>;
@@ -22,6 +21,12 @@ export interface Sequence {
   ): Promise<({ next: { token?: number | null } } | undefined)[]>;
 }
 
+export interface Context {
+  readonly contextSize: number;
+  getSequence(options: object): Sequence;
+  dispose(): Promise<void>;
+}
+
 export interface LlamaModel {
   readonly trainContextSize: number;
   readonly fileInfo: {
@@ -29,7 +34,10 @@ export interface LlamaModel {
       tokenizer?: { chat_template?: string; ggml?: { model?: string; tokens?: string[]; token_type?: number[] } };
     };
   };
-  readonly fileInsights: { totalParameters: number };
+  readonly fileInsights: {
+    totalParameters: number;
+    configurationResolver: { resolveContextContextSize(range: object, options: object): Promise<number> };
+  };
   readonly tokens: {
     bos: number | null;
     bosString: string | null;
@@ -39,7 +47,7 @@ export interface LlamaModel {
   isEogToken(token: number): boolean;
   tokenize(text: string, specialTokens: boolean): number[];
   detokenize(tokens: number[], specialTokens: boolean, before: number[]): string;
-  createContext(options: object): Promise<{ getSequence(options: object): Sequence }>;
+  createContext(options: object): Promise<Context>;
 }
 
 export interface Llama {

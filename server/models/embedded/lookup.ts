@@ -2,12 +2,12 @@
 const LONG_MATCH = 16;
 
 /**
- * A CPU checks four tokens in little more than the time of one, and each further four cost about as much again. So a
- * guess fills a multiple of four, with the token before it, and grows with the evidence for it.
+ * On a CPU a guessed token costs up to half of a written one, so a guess grows with the evidence for it. With the token
+ * before it, it fills a multiple of four: llama.cpp takes as long for three as for four.
  */
 function lengthFor(matched: number): number {
-  if (matched < 2) return 0;
-  return matched < 6 ? 3 : matched < LONG_MATCH ? 7 : 15;
+  if (matched < 3) return 0;
+  return matched < 8 ? 3 : matched < LONG_MATCH ? 7 : 15;
 }
 
 /** Guesses how `tokens` go on: as they did after the longest, then latest, earlier occurrence of their ending. */

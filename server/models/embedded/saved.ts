@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod';
 import { hash } from '../../base/hash.ts';
-import type { Sequence } from './library.ts';
+import type { Memory } from './memory.ts';
 
 /** Fewer tokens than this are read about as fast as a state is loaded or saved. */
 const WORTH_TOKENS = 32;
@@ -35,21 +35,22 @@ export class SavedPrefixes {
   constructor(
     private readonly folder: string,
     private readonly model: string,
-    private readonly sequence: Sequence,
+    private readonly memory: Memory,
   ) {}
 
   /** Loads the state that spares most of `prompt`, if it beats the one in memory. */
   async restore(prompt: readonly number[]): Promise<void> {
-    const { sequence } = this;
-    const held = commonLength(sequence.contextTokens, prompt);
+    const held = commonLength(this.memory.sequence.contextTokens, prompt);
     if (prompt.length - held < WORTH_TOKENS) return;
     const best = await this.bestFor(prompt, held);
     if (!best) return;
     const state = join(best.path, 'state');
     // llama.cpp may crash on a damaged state, or go on from it and write nonsense.
     if ((await checksum(state).catch(() => -1)) !== best.crc32) return remove(best.path);
+    await this.memory.sequence.clearHistory();
+    await this.memory.fit(best.tokens.length);
+    const { sequence } = this.memory;
     try {
-      await sequence.clearHistory();
       await sequence.loadStateFromFile(state, { acceptRisk: true });
       await sequence.takeCheckpoint();
       await utimes(best.path, new Date(), new Date()).catch(() => {});
@@ -61,7 +62,7 @@ export class SavedPrefixes {
 
   /** Saves the state in memory, unless one on disk is nearly as good. */
   async save(): Promise<void> {
-    const tokens = this.sequence.contextTokens;
+    const tokens = this.memory.sequence.contextTokens;
     if (tokens.length < WORTH_TOKENS || (await this.bestFor(tokens, tokens.length - 3 * WORTH_TOKENS))) return;
     let draft: string | undefined;
     try {
@@ -69,7 +70,7 @@ export class SavedPrefixes {
       // It gets its name only once it is whole.
       draft = await mkdtemp(join(this.folder, 'unfinished-'));
       const state = join(draft, 'state');
-      await this.sequence.saveStateToFile(state);
+      await this.memory.sequence.saveStateToFile(state);
       await chmod(state, 0o600);
       const index = JSON.stringify({ version: 1, tokens, crc32: await checksum(state) });
       await writeFile(join(draft, 'index.json'), index, { mode: 0o600 });
@@ -92,10 +93,10 @@ export class SavedPrefixes {
       const index = await readFile(join(path, 'index.json'), 'utf8')
         .then((text) => Index.parse(JSON.parse(text)))
         .catch(() => undefined);
-      if (!index || index.tokens.length > this.sequence.contextSize) continue;
+      if (!index || index.tokens.length > this.memory.limit) continue;
       const shared = commonLength(index.tokens, prompt);
       // A model that cannot forget its last tokens can use a state only whole.
-      if (shared <= most || (this.sequence.needsCheckpoints && shared < index.tokens.length)) continue;
+      if (shared <= most || (this.memory.sequence.needsCheckpoints && shared < index.tokens.length)) continue;
       [best, most] = [{ ...index, path }, shared];
     }
     return best;

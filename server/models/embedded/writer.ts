@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
-import type { Sequence } from './library.ts';
 import { guess } from './lookup.ts';
+import type { Memory } from './memory.ts';
 
 export interface Step {
   /** At least one. */
@@ -9,13 +9,13 @@ export interface Step {
 }
 
 /**
- * Writes on from `prompt`, whose first tokens `sequence` already holds. With `speculate`, each step also checks a guess
+ * Writes on from `prompt`, whose first tokens `memory` already holds. With `speculate`, each step also checks a guess
  * at what follows. Every token is still sampled from the model, so guesses change the time and not the text.
  *
  * node-llama-cpp has a predictor of its own, but 3.21 keeps only the first token of each guess.
  */
 export async function* write(
-  sequence: Sequence,
+  memory: Memory,
   prompt: readonly number[],
   { temperature, room, speculate }: { temperature: number; room: number; speculate: boolean },
 ): AsyncGenerator<Step> {
@@ -26,8 +26,10 @@ export async function* write(
     { generateNext: { token: true, options: { temperature, seed: randomInt(2 ** 31) } } },
   ];
   for (let left = room; left > 0; left = room - (all.length - prompt.length)) {
-    const unread = all.slice(sequence.nextTokenIndex);
     const draft = speculate ? guess(all).slice(0, left - 1) : [];
+    await memory.fit(all.length + draft.length + 1);
+    const { sequence } = memory;
+    const unread = all.slice(sequence.nextTokenIndex);
     const input = [...unread.slice(0, -1), ...[...unread.slice(-1), ...draft].map(sampled)];
     const results = await sequence.controlledEvaluate(input);
     const tokens: number[] = [];

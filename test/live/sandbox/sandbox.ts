@@ -26,8 +26,10 @@ const MEMORY_KIB = 4 * 1024 * 1024;
 export class Sandbox {
   /** `readOnly` maps paths inside to paths outside. */
   constructor(bwrap, readOnly) {
-    const python = execFileSync('python3', ['-c', 'import sys; print(sys.base_prefix)'], { encoding: 'utf8' }).trim();
-    const runtimes = [dirname(dirname(realpathSync(process.execPath))), python];
+    // A virtual environment comes first, since it has the test runner.
+    const asked = ['-c', 'import sys; print(sys.prefix); print(sys.base_prefix)'];
+    const pythons = execFileSync('python3', asked, { encoding: 'utf8' }).trim().split('\n');
+    const runtimes = [...new Set([...pythons, dirname(dirname(realpathSync(process.execPath)))])];
     const path = [...runtimes.map((prefix) => join(prefix, 'bin')), '/usr/bin', '/bin'].join(':');
     const mounts = [...[...SYSTEM, ...runtimes].map((folder) => [folder, folder]), ...Object.entries(readOnly)];
     this.base = [

@@ -1,0 +1,79 @@
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { connectEmbedded, stopEngine } from '../../server/models/embedded/connect.ts';
+import { Settings } from '../../shared/settings.ts';
+import { listen } from '../support/ollama-server.ts';
+import { runEngineFromSource } from './model.ts';
+
+const DEFAULT_REPLY_TOKENS = 4096;
+
+/** A last assistant message is the start of the reply, as in Ollama. Thinking is off unless it is asked for. */
+function generationOf({ messages, prompt, raw, think, options = {} }, signal) {
+  const all = (messages ?? [{ role: 'user', content: prompt }]).map(({ role, content }) => ({ role, content }));
+  const prefill = all.at(-1).role === 'assistant' ? all.pop().content : undefined;
+  const maxTokens = options.num_predict > 0 ? options.num_predict : DEFAULT_REPLY_TOKENS;
+  const temperature = options.temperature ?? 0.8;
+  return { messages: all, tools: [], prefill, raw, maxTokens, temperature, think: think === true, signal };
+}
+
+async function answer(backend, body, response) {
+  const hungUp = new AbortController();
+  response.on('close', () => hungUp.abort());
+  const counts = {};
+  let whole = '';
+  const line = (content, rest) => {
+    const text = body.messages ? { message: { role: 'assistant', content } } : { response: content };
+    return `${JSON.stringify({ model: body.model, ...text, done: false, ...rest })}\n`;
+  };
+  for await (const piece of backend.generate(generationOf(body, hungUp.signal))) {
+    Object.assign(counts, piece.counted);
+    if (piece.phase === 'text' && body.stream === false) whole += piece.delta;
+    else if (piece.phase === 'text') response.write(line(piece.delta));
+    if (piece.end === 'overflow')
+      return response.writeHead(400).end('{"error":"the prompt exceeds the context length"}');
+    if (!piece.end) continue;
+    const {
+      promptTokens: prompt_eval_count,
+      cachedTokens: prompt_eval_cached_count,
+      outputTokens: eval_count,
+    } = counts;
+    const ending = { done: true, done_reason: piece.end, prompt_eval_count, prompt_eval_cached_count, eval_count };
+    return response.end(line(whole, ending));
+  }
+}
+
+/**
+ * Serves the embedded engine as Ollama would, without tools, so that agents can be compared on it where Ollama's build
+ * is slow. Every agent gets its speculation, and none gets its saved states or Handrail's watch on replies.
+ */
+export async function front(gguf, window, signal) {
+  runEngineFromSource();
+  const settings = Settings.parse({ model: gguf, contextTokens: window, disable: ['saved-prefix'] });
+  const backend = await connectEmbedded({ settings, signal });
+  const { parameters, contextTokens } = backend.info;
+  const model = 'local';
+  const pages = {
+    '/api/version': { version: '0.0.0' },
+    '/api/tags': { models: [{ name: model }] },
+    '/api/show': {
+      capabilities: ['completion'],
+      template: '{{ .Messages }}',
+      model_info: { 'general.parameter_count': parameters, 'model.context_length': contextTokens },
+    },
+  };
+  const server = createServer(async (request, response) => {
+    response.setHeader('content-type', 'application/json');
+    if (pages[request.url]) return response.end(JSON.stringify(pages[request.url]));
+    if (!/^\/api\/(chat|generate)$/.test(request.url)) return response.writeHead(404).end('{}');
+    try {
+      const body = await json(request);
+      const rendered = { _debug_info: { rendered_template: body.messages?.at(-1).content } };
+      await (body._debug_render_only ? response.end(JSON.stringify(rendered)) : answer(backend, body, response));
+    } catch (error) {
+      if (!response.headersSent) response.writeHead(500);
+      response.end(`${JSON.stringify({ error: error.message })}\n`);
+    }
+  });
+  const { url, close } = await listen(server);
+  return { host: url, model, close: () => Promise.all([close(), stopEngine()]) };
+}
