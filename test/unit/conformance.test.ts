@@ -31,7 +31,10 @@ const SCRIPTED = {
 /** Real back ends join in when these are set. See docs/models.md. */
 const { HANDRAIL_TEST_OLLAMA, HANDRAIL_TEST_OPENAI, HANDRAIL_TEST_GGUF } = process.env;
 const REAL = [
-  HANDRAIL_TEST_OLLAMA && ['real ollama', () => ({ settings: { host: HANDRAIL_TEST_OLLAMA } })],
+  HANDRAIL_TEST_OLLAMA && [
+    'real ollama',
+    () => ({ settings: { host: HANDRAIL_TEST_OLLAMA, model: process.env.HANDRAIL_TEST_MODEL } }),
+  ],
   HANDRAIL_TEST_OPENAI && ['real openai', () => ({ settings: { host: HANDRAIL_TEST_OPENAI, backend: 'openai' } })],
   HANDRAIL_TEST_GGUF && ['real embedded', () => engineFromSource() ?? { settings: { model: HANDRAIL_TEST_GGUF } }],
 ].filter(Boolean);
