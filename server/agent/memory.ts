@@ -4,15 +4,26 @@ import { hash } from '../base/hash.ts';
 import type { Run } from '../base/run.ts';
 import { CHARS_PER_TOKEN, estimateTokens } from '../base/tokens.ts';
 import { readable } from '../context/readable.ts';
-import { type Transcript, weigh } from '../context/transcript.ts';
+import { weigh } from '../context/transcript.ts';
+import { Window } from '../context/window.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 import type { RecordedRun } from '../history/conversations.ts';
 import type { Earlier } from '../history/recall.ts';
 import { abridged, recount, undoneSince } from '../history/recount.ts';
-import { type Replay, replayOf } from '../history/replay.ts';
+import { type Replay, replayOf, transcriptOf } from '../history/replay.ts';
 import type { Session } from './session.ts';
+import type { Workbench } from './workbench.ts';
 
 /** How long a model server is trusted to keep a prompt cached. It is the default of `keepAlive`. */
 export const CACHED_MS = 30 * 60_000;
+
+const ONLY_ANSWER = 'Now answer this question in words, and change nothing.';
+
+type Prefix = Pick<Dialect, 'system' | 'tools'>;
+
+function hashOf({ model }: Workbench, { system, tools }: Prefix): string {
+  return hash(JSON.stringify([model.info.name, system, tools]));
+}
 
 export interface Remembered {
   /** What the first prompt says before the request. */
@@ -28,9 +39,8 @@ export interface Remembered {
 export class Memory {
   readonly openItems: string[];
   readonly changedFiles: string[];
-  /** @deprecated Use `enter`. */
-  readonly text: string;
-  private entered: { transcript: Transcript; prefix: string; after?: string } | undefined;
+  private entered: { session: Session; prefix: string; after?: string } | undefined;
+  private borrowed = false;
 
   /** `all` includes small talk. `input` is text that came with the request, and whose wording asks for nothing. */
   constructor(
@@ -40,7 +50,17 @@ export class Memory {
   ) {
     this.openItems = earlier.openItems;
     this.changedFiles = earlier.changedFiles;
-    this.text = recount(earlier.runs, { latest: 4000, older: 1200 }, { origin: earlier.origin, suggestible: true });
+  }
+
+  /** For a question: what came before the messages of a task that is still cached, so that it can go on behind them. */
+  taskPrefix(bench: Workbench): Prefix | undefined {
+    const { run, model } = bench;
+    const { system, tools } = transcriptOf(this.earlier.runs.at(-1)) ?? {};
+    if (system === undefined || !tools || run.policy.dialect !== 'native') return undefined;
+    const replay = replayOf(this.earlier.runs, hashOf(bench, { system, tools }));
+    const { limit } = new Window(model.info.contextTokens, estimateTokens(JSON.stringify(tools)), run.policy);
+    this.borrowed = !this.input && !!replay && this.isCached(replay, bench) && weigh(replay.messages) <= limit / 2;
+    return this.borrowed ? { system, tools } : undefined;
   }
 
   /** Call before the session's first prompt is put together. */
@@ -48,7 +68,7 @@ export class Memory {
     const { run, window, dialect, transcript, bench } = session;
     const { runs, origin } = this.earlier;
     const { cued, writable, shareTokens } = run.policy;
-    const prefix = hash(JSON.stringify([bench.model.info.name, dialect.system, dialect.tools]));
+    const prefix = hashOf(bench, dialect);
     const input = this.shownInput(session);
     const limit = window.limit * CHARS_PER_TOKEN - input.length;
     const room = { latest: limit * 0.3, older: Math.min(limit * 0.1, (shareTokens / 2) * CHARS_PER_TOKEN) };
@@ -57,29 +77,39 @@ export class Memory {
     // A cued model that has to write code would copy its earlier replies.
     const replay = cued && writable ? undefined : replayOf(runs, prefix);
     // Messages that the server has to read again are worth only a small part of the window.
-    const most = replay && this.isCached(replay, session) ? Number.POSITIVE_INFINITY : shareTokens / 2;
+    const most = replay && this.isCached(replay, bench) ? Number.POSITIVE_INFINITY : shareTokens / 2;
     if (!replay || weigh(replay.messages) > Math.min(most, limit / CHARS_PER_TOKEN / 2)) {
-      this.entered = { transcript, prefix };
+      this.entered = { session, prefix };
       return { text: paragraphs(tell(runs), undoneSince(runs, runs.at(-1)), input), continued: false };
     }
 
     const covered = runs.indexOf(replay.run) + 1;
     transcript.resume(replay.messages, tell(runs.slice(0, covered)));
-    this.entered = { transcript, prefix, after: replay.run.start.runId };
+    this.entered = { session, prefix, after: replay.run.start.runId };
     const changed = await this.seeAgain(session, replay.seen);
     const outdated = changed.length > 0 && `Changed since you read it: ${listed(changed)}.`;
     return {
-      text: paragraphs(endingOf(replay.run), tell(runs.slice(covered)), undoneSince(runs, replay.run), outdated, input),
+      text: paragraphs(
+        endingOf(replay.run),
+        tell(runs.slice(covered)),
+        undoneSince(runs, replay.run),
+        outdated,
+        input,
+        this.borrowed && ONLY_ANSWER,
+      ),
       continued: true,
     };
   }
 
   /** Records the messages for the next turn. `summary` stands in for a last reply whose calls were never answered. */
   leave(run: Run, summary: string): void {
-    const messages = this.entered?.transcript.closed(summary);
-    if (messages && this.entered) {
-      run.emit({ type: 'transcript', prefix: this.entered.prefix, after: this.entered.after, messages });
-    }
+    if (!this.entered) return;
+    const { session, prefix, after } = this.entered;
+    const { system, tools } = session.dialect;
+    const messages = session.transcript.closed(summary);
+    const lendable = (run.policy.writable || this.borrowed) && tools.length > 0;
+    if (messages)
+      run.emit({ type: 'transcript', prefix, after, messages, ...(lendable && { system, tools: [...tools] }) });
   }
 
   private shownInput({ run, window }: Session): string {
@@ -93,7 +123,7 @@ export class Memory {
   }
 
   /** A server keeps one prompt, so a review or a greeting since has pushed it out. The embedded one ends with its process. */
-  private isCached({ run }: Replay, { bench }: Session): boolean {
+  private isCached({ run }: Replay, bench: Workbench): boolean {
     const last = this.all.flatMap(({ events }) => events).findLast((event) => event.type === 'request');
     if (last?.runId !== run.start.runId || last.purpose !== 'step') return false;
     const since = bench.model.info.backend === 'embedded' ? performance.timeOrigin : Date.now() - CACHED_MS;

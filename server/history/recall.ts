@@ -32,8 +32,11 @@ function isFinished({ start, result }: RecordedRun): boolean {
   return start.mode !== 'plan' && ['done', 'unverified', 'answered'].includes(result?.status ?? '');
 }
 
-function asks({ start }: RecordedRun): boolean {
-  return start.intent === 'question' || start.mode === 'ask';
+/** A question, by its route or because words were all that came of it. */
+function asks({ start, result }: RecordedRun): boolean {
+  return (
+    start.intent === 'question' || start.mode === 'ask' || (start.mode === 'agent' && result?.status === 'answered')
+  );
 }
 
 function outlastsQuestions(work: readonly RecordedRun[]): boolean {
@@ -76,6 +79,3 @@ export function recall(all: readonly RecordedRun[], text: string, goesOn: (text:
     changedFiles: runs.at(-1)?.result?.changedFiles ?? [],
   };
 }
-
-/** @deprecated Use `Memory`. */
-export type Recall = Pick<Earlier, 'openItems' | 'changedFiles'> & { text: string };

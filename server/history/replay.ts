@@ -9,7 +9,7 @@ export interface Replay {
   seen: Seen[];
 }
 
-function transcriptOf(run: RecordedRun | undefined): EventOf<'transcript'> | undefined {
+export function transcriptOf(run: RecordedRun | undefined): EventOf<'transcript'> | undefined {
   return run?.events.find((event) => event.type === 'transcript');
 }
 

@@ -79,10 +79,11 @@ async function chooseModel(run: LoggedRun, { connect, repositoryModel: localOnly
   return model;
 }
 
-function intentOf({ text, intent, input }: Prompt): { intent: Intent; reason: string } {
+function intentOf({ text, intent, input }: Prompt, aboutPlan: boolean): { intent: Intent; reason: string } {
   if (intent) return { intent, reason: 'chosen by the user' };
   const found = classify(text);
-  return input && found.intent === 'chat' ? { intent: 'question', reason: 'it came with input to read' } : found;
+  if (aboutPlan && found.intent === 'task') return { intent: 'question', reason: 'It asks about the plan.' };
+  return input && found.intent === 'chat' ? { intent: 'question', reason: 'It came with input to read.' } : found;
 }
 
 function exitFor(error: unknown): Exit {
@@ -97,7 +98,6 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   const mode = params.mode ?? settings.mode;
   const called = await calledSkill(params.text, root, settings.trusted);
   const text = called?.request ?? params.text;
-  const { intent, reason } = intentOf({ ...params, text });
   const all = earlierRuns(root, conversationId);
   const earlier = recall(all, text, continuesWork);
   const { runs } = earlier;
@@ -107,6 +107,8 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   const brief = readBrief(request, earlier.resumed);
   const followsChanges = runs.some(({ result }) => result?.changedFiles.length);
   // A question about a plan must not become the plan.
+  const aboutPlan = mode === 'plan' && hasPlan(earlier) && brief.wantsAnswer && !brief.change;
+  const { intent, reason } = intentOf({ ...params, text }, aboutPlan);
   const plans = mode === 'plan' && !(intent === 'question' && hasPlan(earlier));
   const route = plans ? 'plan' : mode === 'ask' || intent === 'question' ? 'question' : 'task';
   const policy = policyFor({ tools: false }, route, settings);
@@ -128,7 +130,7 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   const work = async (): Promise<Exit> => {
     const model = await chooseModel(run, options);
     const given = { attachments: params.attachments ?? [], earlier: memory };
-    const strategy = route === 'task' ? agent(given, steering, repair) : answer(given);
+    const strategy = route === 'task' ? agent(given, steering, repair) : answer(given, mode === 'agent');
     return intent === 'chat'
       ? chat({ run, model, toolbox: options.toolbox })
       : workWith(strategy, run, model, options, { mode, called });

@@ -59,7 +59,7 @@ test('a log survives a kill and a torn line, and a newer version is refused by n
   expect([newer.code, newer.stderr]).toEqual([2, expect.stringContaining('has version 2')]);
 });
 
-test('a follow-up knows the latest three summaries, and another model can be consulted with them', async () => {
+test('a follow-up knows the earlier answers, and another model can be consulted with them', async () => {
   const server = await ollama((_, index) => `Answer-${index}.`, {
     models: [{ name: 'usual:4b' }, { name: 'other:8b' }],
   });
@@ -69,7 +69,7 @@ test('a follow-up knows the latest three summaries, and another model can be con
     await client.prompt(text, { conversationId });
   await client.prompt('what is 5?', { conversationId, model: 'other:8b' });
   await client.prompt('what is 6?');
-  expect(server.prompt(5).match(/Answer-\d/g)).toEqual(['Answer-1', 'Answer-2', 'Answer-3']);
+  expect(server.prompt(5).match(/Answer-\d/g)).toEqual(['Answer-0', 'Answer-1', 'Answer-2', 'Answer-3']);
   expect(server.requests.slice(4).map(({ model }) => model)).toEqual(['usual:4b', 'other:8b', 'usual:4b']);
   expect(server.prompt(6)).not.toContain('Answer-');
 });

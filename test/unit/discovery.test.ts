@@ -173,7 +173,7 @@ describe('discovery', () => {
     const p = workspace({ '.gitignore': '*.log\n', ...needles(['a/b/x', 'a/x.log', 'a/node_modules/x', 'a/.aws/x']) });
     mkdirSync(p.path('a/empty'));
     expect(await listFolder(p.root, 'a/')).toEqual(['a/b/', 'a/empty/']);
-    expect(await listPaths(p.root)).toEqual(['.gitignore', 'a/', 'a/b/', 'a/b/x']);
+    expect(await listPaths(p.root)).toEqual(['.gitignore', 'a/', 'a/b/', 'a/b/x', 'a/empty/']);
   });
 });
 

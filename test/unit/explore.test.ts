@@ -201,3 +201,9 @@ test('a search for a name says which lines define it', async () => {
   const [, place] = /^search "discount": Defined at (\S+)\n/.exec((await look({ search: ['discount'] })).text);
   expect((await look({ read: [place] })).text).toContain(DISCOUNT);
 });
+
+test('a source file that does not fit comes with the lines of its definitions', async () => {
+  const { text } = await explorer(LONG_FILE).look({ read: ['lib/shop.js'] }, 14_000);
+  expect(text).toMatch(/For the rest read lib\/shop\.js:\d+-\d+\n.* It defines: step0 .* checkout 1228-1230$/);
+  expect(text.length).toBeLessThanOrEqual(14_000);
+});

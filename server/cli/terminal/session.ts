@@ -1,7 +1,10 @@
+import { homedir } from 'node:os';
+import { posix } from 'node:path';
 import { type Event, type EventOf, EXIT_CODES } from '../../../shared/events.ts';
 import type { Mode } from '../../../shared/settings.ts';
 import { messageOf } from '../../base/errors.ts';
 import { newId } from '../../base/hash.ts';
+import { relativeTo } from '../../base/relative.ts';
 import { VERSION } from '../../base/version.ts';
 import { earlierMessages } from '../../history/conversations.ts';
 import type { Service } from '../../service/service.ts';
@@ -67,8 +70,10 @@ export class TerminalSession implements Controls {
     });
     process.on('SIGINT', () => this.interrupt(false));
     for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => this.leave(EXIT_CODES.cancelled));
+    const inHome = relativeTo(homedir(), this.root);
+    const place = inHome ? posix.join('~', inHome) : this.root;
     this.print(
-      `${paint('bold', `Handrail ${VERSION}`)} ${paint('dim', `in ${this.root} · ${this.mode} mode · /help for commands`)}`,
+      `${paint('bold', `Handrail ${VERSION}`)} ${paint('dim', `in ${place} · ${this.mode} mode · /help for commands`)}`,
     );
     const { conversationId, text } = this.options;
     if (conversationId) this.queue(() => showConversation(this));

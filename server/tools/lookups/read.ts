@@ -4,12 +4,14 @@ import { resolve } from 'node:path';
 import { count, oneLine } from '../../../shared/text.ts';
 import { hash } from '../../base/hash.ts';
 import { fitting } from '../../base/shares.ts';
+import { showOutline } from '../../context/functions.ts';
+import { SymbolIndex } from '../../locate/symbol-index.ts';
 import { isLeftOut, listFolder } from '../../workspace/discovery/folder.ts';
 import { resolveGiven } from '../../workspace/paths.ts';
 import { showFile, shownLines } from '../../workspace/show.ts';
 import type { TextFile } from '../../workspace/text-file.ts';
 import { find, suggestion } from './find.ts';
-import { failure, type Lookup, type LookupContext, NOTE_ROOM } from './lookup.ts';
+import { failure, type Lookup, type LookupContext, NOTE_ROOM, type Rendered } from './lookup.ts';
 import { readSymbol } from './symbols.ts';
 
 interface Range {
@@ -22,6 +24,8 @@ interface Range {
 /** `:3-9`, `:3-`, `#L3-L9`, `:3`, and `:3:14` with a column. */
 const RANGE = /(?::|#(?=L)) ?L?(\d{1,9})(?::\d{1,9}|( ?(?:-|–|\.\.|,) ?L?(\d{1,9}|end)?))?$/i;
 const AROUND = 20;
+/** In characters. A shorter file is not worth parsing for an outline. */
+const OUTLINED_FROM = 4000;
 const MOST_ENTRIES = 200;
 
 export async function read(query: string, context: LookupContext): Promise<Lookup> {
@@ -30,7 +34,7 @@ export async function read(query: string, context: LookupContext): Promise<Looku
   if ((await stat(absolute).catch(() => undefined))?.isDirectory()) return readFolder(path, range, context);
 
   const file = await context.files.read(path);
-  if (file) return readFile(file, range);
+  if (file) return readFile(file, range, context);
   if (path.includes('*') && context.run.policy.lookupHints) return find(path, context);
   const symbol = await readSymbol(query, context);
   if (symbol) return symbol;
@@ -53,11 +57,21 @@ function labelled(path: string, { from, to }: Range): string {
   return from === undefined ? path : `${path}:${from}-${to ?? ''}`;
 }
 
-function readFile(file: TextFile, range: Range): Lookup {
+async function readFile(file: TextFile, range: Range, { run, files }: LookupContext): Promise<Lookup> {
   const { path } = file;
   const label = labelled(path, range);
   const total = shownLines(file).length;
   if ((range.from ?? 1) > Math.max(total, 1)) return failure(label, `${path} has only ${count(total, 'line')}.`);
+  const mayBeClipped = range.from === undefined && file.text.length > OUTLINED_FROM;
+  const symbols = mayBeClipped ? ((await new SymbolIndex(run, files.read).in(path))?.symbols ?? []) : [];
+  const render = (budget: number): Rendered => {
+    const view = showFile(file, { budget, from: range.from, to: range.to });
+    if (!view.clipped || symbols.length === 0) return view;
+    // With the outline the model can ask for the right lines, instead of paging through the file.
+    const outline = showOutline(file, symbols, budget / 3).text;
+    const start = showFile(file, { budget: budget - outline.length - 1 });
+    return { ...start, text: `${start.text}\n${outline}` };
+  };
   const lines = Math.min(range.to ?? total, total) - Math.max(range.from ?? 1, 1) + 1;
   return {
     label,
@@ -65,7 +79,7 @@ function readFile(file: TextFile, range: Range): Lookup {
     outcome: count(lines, 'line'),
     path,
     line: range.line ?? (range.from || undefined),
-    render: (budget) => ({ ...showFile(file, { budget, from: range.from, to: range.to }), inside: [path] }),
+    render: (budget) => ({ ...render(budget), inside: [path] }),
   };
 }
 

@@ -49,3 +49,16 @@ export async function listFolder(root: string, folder: string): Promise<string[]
     .filter((path) => !leavesOut(path))
     .sort();
 }
+
+/** Adds the folders that lie directly in the root or in one of `folders`, and hold no listed file. */
+export async function addEmptyFolders(root: string, folders: Set<string>): Promise<void> {
+  for (const folder of ['', ...folders]) {
+    const entries = await readdir(join(root, folder), { withFileTypes: true }).catch(() => []);
+    const others = entries
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => `${folder}${name}/`)
+      .filter((path) => !folders.has(path) && !isExcluded(path));
+    const leavesOut = others.length > 0 ? await judge(root, folder) : undefined;
+    for (const path of others) if (!leavesOut?.(path)) folders.add(path);
+  }
+}
