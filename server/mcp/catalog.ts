@@ -76,7 +76,14 @@ export class Catalog {
       const parts = keywordsIn(name);
       return words.has('mcp') || (parts.length > 0 && parts.every((part) => brief.keywords.includes(part)));
     };
-    const ranked = byOverlap(brief.keywords, this.entries);
+    // `get_ticket` and `create_ticket` differ only in a verb. Where the request has neither, looking is the safer guess.
+    const lean = ({ name, tool }: Entry): number =>
+      name.split(/[\W_]+|(?=[A-Z])/).filter((part) => words.has(part.toLowerCase())).length +
+      (tool.annotations?.readOnlyHint ? 0.5 : 0);
+    const ranked = byOverlap(
+      brief.keywords,
+      this.entries.toSorted((a, b) => lean(b) - lean(a)),
+    );
     // A name of one word, such as "add", is usually just that word.
     const exact = ranked.filter(
       ({ name, fullName, server }) =>

@@ -44,10 +44,12 @@ export function toolboxOf(given: readonly AnyTool[]): Toolbox {
     offered,
     resolve,
     get signatures() {
+      const others = tools.flatMap((tool) => [...(tool.aliases?.().keys() ?? [])]);
       return [
         ...tools.map(({ name, parameters }) => ({ name, parameters: [...Object.keys(parameters), 'why'] })),
         ...ALIAS_SIGNATURES,
-        ...tools.flatMap((tool) => [...(tool.aliases?.().keys() ?? [])].map((name) => ({ name, parameters: [] }))),
+        // An alias of one word, such as `main`, is more often code than a call.
+        ...others.filter((name) => /[^a-z]/i.test(name)).map((name) => ({ name, parameters: [] })),
       ];
     },
     meant(written) {

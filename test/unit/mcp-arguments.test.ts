@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { fitToSchema } from '../../server/mcp/arguments.ts';
+import { describeFields } from '../../server/mcp/schema.ts';
+
+const SCHEMA = {
+  type: 'object',
+  properties: {
+    limit: { anyOf: [{ type: 'integer' }, { type: 'null' }] },
+    repoName: { type: 'string', description: 'Which one' },
+    state: { type: 'string', enum: ['open', 'closed'] },
+    draft: { type: 'boolean' },
+    labels: { type: 'array', items: { type: 'string' } },
+    owner: { $ref: '#/$defs/person' },
+  },
+  required: ['repoName'],
+  $defs: { person: { type: 'object', properties: { age: { type: 'number' } }, required: ['age'] } },
+};
+const repoName = 'a';
+
+test.each([
+  [{ repo_name: 7 }, { repoName: '7' }],
+  [{ repository: 'a', why: 'to look' }, { repoName }],
+  ['a', { repoName }],
+  ["{repoName: 'a', draft: True,}", { repoName, draft: true }],
+  [
+    { repoName: ['a'], limit: '5', state: 'OPEN', draft: 'false', labels: 'bug' },
+    { repoName, limit: 5, state: 'open', draft: false, labels: ['bug'] },
+  ],
+  [
+    { repoName: '{"a": 1}', labels: '["x", 2]', owner: '{"age": "3"}' },
+    { repoName: '{"a": 1}', labels: ['x', '2'], owner: { age: 3 } },
+  ],
+  [
+    { repoName, limit: null, state: null },
+    { repoName, limit: null },
+  ],
+])('%j is repaired', (given, expected) => {
+  expect(fitToSchema(given, SCHEMA, true)).toEqual(expected);
+});
+
+test.each([
+  [{}, '"repoName" is missing'],
+  [{ limit: 1 }, '"repoName" is missing'],
+  [{ repoName, limit: 1.5 }, '"limit" must be integer'],
+  [{ repoName, limit: '12345678901234567890' }, '"limit" must be integer'],
+  [{ repoName, state: 'merged' }, '"state" must be "open"|"closed"'],
+  [{ repoName, owner: {} }, '"owner.age" is missing'],
+  [{ repoName, status: 'open' }, 'it takes no "status"'],
+  ['{"repoName": "a', 'one JSON object'],
+])('%j is refused', (given, message) => {
+  expect(() => fitToSchema(given, SCHEMA, true)).toThrow(message);
+});
+
+test('nothing is repaired with the mechanism off', () => {
+  expect(() => fitToSchema({ repoName: 7 }, SCHEMA, false)).toThrow('must be string');
+});
+
+test('a schema is told in few words, even one that refers to itself', () => {
+  expect(describeFields(SCHEMA)).toEqual([
+    '- repoName (string): Which one',
+    '- limit (integer, optional)',
+    '- state ("open"|"closed", optional)',
+    '- draft (boolean, optional)',
+    '- labels ([string], optional)',
+    '- owner ({age: number}, optional)',
+  ]);
+  const tree = { properties: { child: { $ref: '#/properties/child' }, odd: null }, required: 3 };
+  expect(describeFields(tree)).toEqual(['- child (any, optional)', '- odd (any, optional)']);
+});
