@@ -44,7 +44,10 @@ export function agent(given: Given, steering: Steering, specialist?: Specialist)
     const checks = new CheckSteps(session);
     const always = policy.checksFirst === 'always';
     const asked = policy.checksFirst !== 'never' && brief.aboutCheck;
-    const before = (brief.change ? always || asked : always && asked) ? await checks.first() : undefined;
+    // A report of a fault that names no place has only the check to point at one.
+    const unplaced =
+      policy.checksFirst !== 'never' && brief.aboutFault && brief.symbols.length + brief.fileNames.length === 0;
+    const before = (brief.change ? always || asked || unplaced : always && asked) ? await checks.first() : undefined;
     const opening = await prepare(session, given, before?.verdict === 'failed' ? before : undefined);
     const { failing } = opening.located;
     if (failing) checker.own(failing.failed);

@@ -98,10 +98,7 @@ export class Session {
   }
 
   /** Asks the model. Each setback raises the temperature, since the same prompt would give the same reply. */
-  async ask(
-    slips: number,
-    wanted: Partial<Pick<Inference, 'maxTokens' | 'prefill' | 'temperature'>> = {},
-  ): Promise<Reply> {
+  async ask(slips: number, wanted: Partial<Pick<Inference, 'maxTokens' | 'temperature'>> = {}): Promise<Reply> {
     const { run } = this.bench;
     const { temperature } = run.settings;
     const setbacks = slips + (this.repeats?.stale ?? 0) + this.restarts * 2;
@@ -113,6 +110,7 @@ export class Session {
       tools: this.dialect.tools,
       temperature: Math.max(temperature, Math.min(temperature + setbacks * WARMER, WARMEST)),
       think: this.thinks,
+      prefill: this.dialect.prefill?.(),
       ...wanted,
       maxTokens: Math.min(this.window.replyTokens(this.transcript.tokens), wanted.maxTokens ?? this.spanTokens()),
       enough: (text) => this.dialect.enough(text, prompt),

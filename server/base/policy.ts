@@ -117,16 +117,17 @@ export function policyFor(
   const small = parameters !== undefined && parameters < TINY_BELOW;
   const usual = (): DialectName => (tools && ((name && measuredDialect(name)) || (!small && 'native'))) || 'text';
   const dialect = settings.dialect === 'auto' ? usual() : settings.dialect;
-  const tiny = small && dialect === 'text' && on('tiny-profile');
+  const guided = small && on('tiny-profile');
+  const tiny = guided && dialect === 'text';
   return {
     ...switchesOf(settings),
     route,
     writable: route === 'task',
     dialect,
     cued: tiny,
-    narrates: small && dialect === 'native' && route === 'task' && on('tiny-profile'),
-    guessesFiles: tiny,
-    checksFirst: route !== 'task' || !on('baseline-check') ? 'never' : tiny ? 'always' : 'when-asked',
+    narrates: guided && dialect === 'native' && route === 'task',
+    guessesFiles: guided,
+    checksFirst: route !== 'task' || !on('baseline-check') ? 'never' : guided ? 'always' : 'when-asked',
     repairs: tiny && on('repair'),
     patience: tiny ? 6 : 16,
     shareTokens: tiny ? 2500 : 6000,

@@ -37,6 +37,8 @@ export interface Dialect {
   readonly howToEdit: string;
   /** Ends each prompt, for models that follow only what they read last. */
   cue(): string;
+  /** The start of the next reply, where that is known. */
+  prefill?(): string | undefined;
   /** Whether a reply that is still being written already holds all that is of use. */
   enough(text: string, prompt: string): boolean;
   read(reply: Reply): Promise<Reading>;
