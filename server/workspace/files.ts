@@ -159,7 +159,11 @@ export class Files {
    * Takes the run's own changes out of a file, with no approval, and keeps what others have saved meanwhile.
    * Undefined if the run has not changed it. Refuses where both changed the same lines.
    */
-  async putBack(given: string): Promise<Changed | undefined> {
+  async putBack(given: string, waiting: readonly string[] = []): Promise<Changed | undefined> {
+    // A moved text goes back to its old name first, or it would be in neither file.
+    for (const source of this.checkpoints.sourcesOf(given)) {
+      if (!waiting.includes(source)) await this.putBack(source, [...waiting, given]);
+    }
     const { place, state } = await this.open(given);
     const { path } = place;
     if (!this.originals.has(path)) return undefined;

@@ -78,6 +78,13 @@ describe('starting over', () => {
     expect(p.read('a.txt')).toContain('mine');
   });
 
+  test('takes a moved file back to its old name', async () => {
+    const { p, files, move } = await opened({ 'a.txt': 'a\n' });
+    await move('a.txt', 'b.txt');
+    await files.putBack('b.txt');
+    expect([fs.readdirSync(p.root), p.read('a.txt')]).toEqual([['a.txt'], 'a\n']);
+  });
+
   test('a trial leaves nothing behind but a save, however it ends', async () => {
     const { p, run, files } = await opened({ 'a.txt': rows(6), 'gone.txt': 'g\n' });
     const texts = new Map([

@@ -63,6 +63,14 @@ export class Checkpoints {
     return rewind(this.store, path, own, current);
   }
 
+  /** The files that the run moved to `path`. */
+  sourcesOf(path: string): string[] {
+    const { files } = this.manifest;
+    const received = new Set(files.find((entry) => entry.path === path)?.edits.map(({ after }) => after));
+    const moved = ({ before, after }: Edit): boolean => after === null && received.has(before);
+    return files.filter((entry) => entry.path !== path && entry.edits.some(moved)).map((entry) => entry.path);
+  }
+
   /** For a file that holds none of the run's work any more. */
   forget(path: string): void {
     const folders = foldersAbove(path).filter((folder) => this.manifest.folders.includes(folder));
