@@ -42,7 +42,8 @@ function suggestions(root: string, file: string, problems: string[]): ServerConf
   const servers = isRecord(content) ? content.mcpServers : undefined;
   if (servers && !isRecord(servers)) problems.push(`"mcpServers" in ${file} was skipped: it must be an object.`);
   return Object.entries(isRecord(servers) ? servers : {}).flatMap(([name, given]) => {
-    const { data } = McpServer.safeParse(given);
+    // A sound address must not let a malformed command through.
+    const { data } = McpServer.options[isRecord(given) && given.command ? 0 : 1].safeParse(given);
     if (!data) problems.push(`The MCP server "${oneLine(name, 60)}" in ${file} was skipped: it ${SERVER_FORM}`);
     return data ? [{ name, entry: data, suggestedIn: file }] : [];
   });

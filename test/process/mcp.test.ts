@@ -231,7 +231,7 @@ describe('status', () => {
 
 describe('a server that misbehaves', () => {
   test('missing, unreachable, refusing, malformed and slow ones are named, and the rest work', async () => {
-    const p = project({ '.mcp.json': '{"mcpServers": {"odd": {"args": 1}}}' });
+    const p = project({ '.mcp.json': '{"mcpServers": {"odd": {"command": "x", "args": 1, "url": "x"}}}' });
     const keys = [];
     const locked = await listen(
       createServer((request, response) => {
