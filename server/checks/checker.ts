@@ -103,7 +103,7 @@ export class Checker {
     };
   }
 
-  /** These failures are what the request is about, so they are never excused as old. */
+  /** The request is about these failures, so their age does not excuse them, unless it singles out others. */
   own(tests: readonly TestResult[]): void {
     this.weigher.oldFailures.own(tests);
   }

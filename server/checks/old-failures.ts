@@ -14,9 +14,16 @@ export function titleOf({ name }: TestResult): string {
   return (name.split(/ > | › |::/).at(-1) ?? name).replace(/\[.*\]$/, '').replace(/^\w+\.(?=test)/, '');
 }
 
+function keyOf({ cwd, command }: Check, test = ''): string {
+  return `${cwd}\0${command}\0${test}`;
+}
+
 /** Tells the failures that are older than the work, and none of its business, from those that it must answer for. */
 export class OldFailures {
   private readonly owned = new Set<string>();
+
+  /** What has passed at some time in this run. If it fails now, the run has a part in that. */
+  private readonly passed = new Set<string>();
 
   constructor(
     private readonly run: Run,
@@ -24,18 +31,25 @@ export class OldFailures {
     private readonly comparisons: Comparisons,
   ) {}
 
-  /** These failures are what the request is about. */
+  /** The request is about these failures, or about some of them. */
   own(tests: readonly TestResult[]): void {
     for (const { id } of tests) this.owned.add(id);
   }
 
+  notePasses(check: Check, { results, exitCode }: Observed, whole: boolean): void {
+    if (whole && exitCode === 0) this.passed.add(keyOf(check));
+    for (const { id, outcome } of results.tests) if (outcome === 'passed') this.passed.add(keyOf(check, id));
+  }
+
   /** Those of the failures in `now` that are old and unrelated. */
   async among(check: Check, now: Observed): Promise<TestResult[]> {
-    const candidates: TestResult[] = [];
+    if (this.passed.has(keyOf(check))) return [];
     const failures = failuresOf(now);
     const sources = await this.sourceWords();
     const uses = (test: TestResult): string[] => this.callsOf(test).filter((name) => sources.has(name));
-    for (const test of failures) if (!this.isAskedFor(test, uses(test))) candidates.push(test);
+    const candidates = failures.filter(
+      (test) => !this.passed.has(keyOf(check, test.id)) && !this.isAskedFor(test, uses(test)),
+    );
     if (candidates.length === 0) return [];
     const files = candidates.map(({ file }) => file);
     const before = await this.comparisons.before(
@@ -54,7 +68,9 @@ export class OldFailures {
       const touched = uses(test).length > 0 || test.frames.some(({ path }) => this.work.sources.includes(path));
       if (!alike(was, test, touched || !!test.unloaded)) return false;
       if (this.isWaived(test)) return true;
-      if (brief.fixCheck) return singlesOut.size > 0 && !singlesOut.has(test.id);
+      const owned = brief.fixCheck || this.owned.has(test.id);
+      if (owned && singlesOut.size > 0) return !singlesOut.has(test.id);
+      if (owned) return !brief.fixCheck && mended && !touched;
       // A fix that mended nothing was probably meant for the failing test that runs its code.
       return !(brief.aboutFault && touched && !mended);
     });
@@ -63,7 +79,10 @@ export class OldFailures {
   /** Whether a check that names no tests fails just as it did before, for no reason in the changed files. */
   async asWhole(check: Check, now: Observed): Promise<boolean> {
     const { brief, root } = this.run;
-    if (brief.aboutFault || this.work.changed.some((path) => now.output.includes(nameOf(path)))) return false;
+    const named = this.work.changed.some((path) => `${check.command} ${now.output}`.includes(nameOf(path)));
+    // Two failures that say nothing cannot be told to be the same.
+    const silent = now.output.replace(/^> .*/gm, '').trim() === '';
+    if (brief.aboutFault || named || silent || this.owned.size > 0 || this.passed.has(keyOf(check))) return false;
     const before = await this.comparisons.before(check);
     const signature = ({ exitCode, output }: Observed): string => signatureOf(exitCode, relativize(output, root));
     return before !== undefined && signature(before) === signature(now);
@@ -76,7 +95,7 @@ export class OldFailures {
   private isAskedFor(test: TestResult, uses: readonly string[]): boolean {
     if (this.isWaived(test)) return false;
     const { topics, aboutFault } = this.run.brief;
-    return this.owned.has(test.id) || this.isNamed(test) || (aboutFault && uses.some(topics.names));
+    return this.isNamed(test) || (aboutFault && uses.some(topics.names));
   }
 
   private isNamed(test: TestResult): boolean {
@@ -92,7 +111,7 @@ export class OldFailures {
   /** The failures that "fix the failing test in calc.js" picks out. None, when it is about them all. */
   private async singlesOut(check: Check, failures: readonly TestResult[]): Promise<Set<string>> {
     const { brief } = this.run;
-    if (!brief.fixCheck) return new Set();
+    if (!brief.fixCheck && this.owned.size === 0) return new Set();
     const named = this.work.changed.filter((path) => brief.fileNames.some((name) => `/${path}`.endsWith(`/${name}`)));
     const related = named.length > 0 ? await this.comparisons.related(check, named) : [];
     const picked = (test: TestResult): boolean =>

@@ -4,6 +4,7 @@ import { hash } from '../base/hash.ts';
 import type { Ending } from '../commands/commands.ts';
 import { clip, isFailing } from '../commands/output.ts';
 import type { Change } from '../workspace/recovery/command-changes.ts';
+import { failuresOf } from './comparisons.ts';
 import { describeFailures, digest, relativize } from './digest.ts';
 import type { Finding } from './evidence.ts';
 import type { Check } from './plan.ts';
@@ -50,6 +51,9 @@ export function excerptOf(facts: Facts, root: string, budget: number): string {
     cwd,
     results: { counts },
   } = facts;
+  // Where no test passes, the model should know why the check tells it nothing.
+  const [first] = facts.onlyOld && counts?.passed === 0 ? failuresOf(facts).filter(({ unloaded }) => !unloaded) : [];
+  if (first) return clip(describeFailures([first], root), PASS_CHARS);
   if (facts.onlyOld || (standing.role === 'related' && exitCode === 0)) return '';
   if (finding?.failures) return clip(describeFailures(finding.failures, root), Math.min(budget, FAILURE_CHARS));
   if (standing.role !== 'none' && (exitCode !== 0 || counts?.failed)) {

@@ -37,6 +37,7 @@ export class Weigher {
     const whole = isWhole(standing);
     if (finding.verdict === 'void') return finding;
     const state = `${check.cwd} ${check.command} ${this.acts} ${await this.work.state(!standing.onlyTests)}`;
+    this.oldFailures.notePasses(check, now, whole);
     const changed = this.work.changed.length > 0;
     const sorted =
       finding.verdict === 'failed' && changed && now.exitCode !== null

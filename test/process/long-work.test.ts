@@ -89,8 +89,9 @@ describe('a 4,096-token window', () => {
     const compactions = guards.filter((name) => name === 'compaction').length;
     expect([compactions > 0, compactions <= 8]).toEqual([true, true]);
     expect(events.some((event) => event.type === 'notice' && /dropped/.test(event.text))).toBe(true);
-    for (const { messages, tools, options } of server.requests) {
-      expect(JSON.stringify([messages, tools]).length / 3.5 + options.num_predict).toBeLessThan(4096 + 300);
+    for (const { messages, options } of server.requests) {
+      // By the scripted server's own count, which the window goes by.
+      expect(JSON.stringify(messages).length / 4 + options.num_predict).toBeLessThan(4096);
       expect(messages.filter((m) => m.role === 'tool').length).toBe(messages.filter((m) => m.tool_calls).length);
     }
     const late = server.prompt(22);
@@ -104,7 +105,7 @@ describe('a 4,096-token window', () => {
   test('ends the run in the open when compaction is off, or the request alone is too long', async () => {
     const off = await run(project(files), await ollama(script), request, [...flags, '--disable', 'compaction']);
     const server = await ollama();
-    const long = await run(project(), server, `Write ${'very '.repeat(5000)}much`, flags);
+    const long = await run(project(), server, `Write ${'very very very very\n'.repeat(1500)}much`, flags);
     for (const { result } of [off, long]) {
       expect(result).toMatchObject({ status: 'incomplete', summary: expect.stringContaining('4096 tokens') });
     }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { run } from '../support/cli.ts';
 import { CALC, FIX, project } from '../support/project.ts';
-import { PACKAGES, testFile } from '../support/projects.ts';
+import { ALREADY_RED, PACKAGES, testFile } from '../support/projects.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 
 const FLAGS = ['--yes', '--review', 'off'];
@@ -99,6 +99,19 @@ describe('a failure that is older than the run', () => {
       expect(result.status).toBe('incomplete');
     },
   );
+
+  test.each([
+    ['Fix the failing test in calc.js', 'unverified'],
+    ['Make the tests pass', 'incomplete'],
+  ])('beside the one that %j mends, ends %s', async (request, status) => {
+    const { result } = await play(checking('node --test', ALREADY_RED), request, [FIX]);
+    expect(result).toMatchObject({ status, summary: expect.stringContaining('needs a database') });
+  });
+
+  test('is not a silent one', async () => {
+    const { result } = await play(checking('false || exit 1', CALC), 'Make add return the sum', [read('calc.js'), FIX]);
+    expect(result.status).toBe('incomplete');
+  });
 
   test('is not one that an earlier part of the same work caused', async () => {
     const { p, result } = await play(

@@ -101,7 +101,7 @@ describe('readAsks', () => {
         'Write a commit message for this',
         'Create a new branch for this work',
         'Mach einen Commit',
-        'What could be better?',
+        'What could go wrong?',
         'Why the ninth?',
         'What is weak about camelize?\nbe brief',
         'start the server',
