@@ -52,7 +52,7 @@ export async function prepare(session: Session, { attachments, earlier }: Given,
     wantsEnvironment && describeEnvironment(run, located.paths),
     about(located.suspects, false),
   ]);
-  const request = (): string => trimRequest(run.request, located.mentions, window.limit);
+  const request = (): string => trimRequest(run.request, located.mentions, window.share);
   const head = (): string => paragraphs(environment, remembered, briefing, request());
   return { text, shown, located, failure: failureOf(located), head, about };
 }

@@ -39,11 +39,13 @@ function withoutForeignFrames(lines: readonly string[], mentions: Mentions): str
 }
 
 /**
- * A request as the model reads it. A long trace keeps the project's frames and the error. If the rest passes
- * `budget` characters, very long lines lose their middle, so that they hide nothing that follows.
+ * A request as the model reads it. A long trace keeps the project's frames and the error. If a request with a trace
+ * still passes `budget` characters, its very long lines lose their middle, so that they hide nothing that follows.
  */
 export function trimRequest(text: string, mentions: Mentions, budget: number): string {
   const lines = withoutForeignFrames(text.split('\n'), mentions);
+  // Only what was pasted may be cut. The user's own words are never too long to be read.
+  if (!lines.some((line) => FRAME_LINE.test(line.slice(0, LONGEST_LINE)))) return text;
   const long = lines.filter((line) => line.length > LONGEST_LINE);
   const rest = lines.join('\n').length - long.join('').length;
   const half = Math.floor(Math.max(LONGEST_LINE, (budget - rest) / (long.length || 1)) / 2);
