@@ -78,10 +78,10 @@ export function approver(
   ): Promise<Choice['answer']> {
     const keys = choices.map(({ word }) => `[${word === 'no' ? 'N' : word[0]}]${word.slice(1)}`);
     const legend = choices.flatMap(({ word, about }) =>
-      about ? paint('dim', visible(`  ${word[0]}: ${about}`), stream) : [],
+      about ? paint('yellow', `  ${word[0]}: `, stream) + visible(about) : [],
     );
     await dialogue.quiet(signal);
-    dialogue.print([text, ...legend].join('\n'));
+    dialogue.print([text, '', ...legend].join('\n'));
     for (;;) {
       const answer = read((await dialogue.ask(`${keys.join(', ')}${hint}: `, signal)) ?? 'no', choices);
       if (answer) return answer;

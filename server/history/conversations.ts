@@ -64,13 +64,23 @@ export function listConversations(
   return { conversations: ids.slice(0, limit).flatMap((id) => summarise(root, id)), more: ids.length > limit };
 }
 
-/** What the user sent in the latest conversations, oldest first. */
-export function earlierMessages(root: string): string[] {
+/** The events of `types` in the latest conversations, oldest first. */
+function recent(root: string, types: readonly Event['type'][]): Event[] {
   return conversationIds(root)
     .slice(0, PAGE)
     .reverse()
-    .flatMap((id) => skim(root, id, ['start', 'steer']))
-    .flatMap((event) => (event.type === 'start' || event.type === 'steer' ? event.text : []));
+    .flatMap((id) => skim(root, id, types));
+}
+
+/** What the user sent in the latest conversations, oldest first. */
+export function earlierMessages(root: string): string[] {
+  return recent(root, ['start', 'steer']).flatMap((event) =>
+    event.type === 'start' || event.type === 'steer' ? event.text : [],
+  );
+}
+
+export function wasNoticedLately(root: string, text: string): boolean {
+  return recent(root, ['notice']).some((event) => event.type === 'notice' && event.text === text);
 }
 
 function existingLog(root: string, id: string): string {

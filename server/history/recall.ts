@@ -7,6 +7,7 @@ import { logFile, readLog } from './log.ts';
 const RECALLED: readonly Event['type'][] = [
   ...(['start', 'steer', 'reply', 'request', 'checklist', 'notice', 'result'] as const),
   ...(['seen', 'change', 'consent', 'carried', 'transcript', 'undo'] as const),
+  ...(['guard', 'review', 'approval'] as const),
 ];
 
 /** What a follow-up takes over from its conversation. */

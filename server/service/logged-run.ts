@@ -9,6 +9,7 @@ import { newId } from '../base/hash.ts';
 import type { Policy } from '../base/policy.ts';
 import type { Denied, Question, Run } from '../base/run.ts';
 import { WorkingSet } from '../base/working-set.ts';
+import { wasNoticedLately } from '../history/conversations.ts';
 import { LogWriter, logFile } from '../history/log.ts';
 import { widenBrief } from '../intent/brief.ts';
 
@@ -100,6 +101,8 @@ export class LoggedRun implements Run {
     if (once && event.type === 'notice') {
       if (noticed.has(event.text)) return event;
       noticed.add(event.text);
+      // A warning is worth having again in a new process; mere information is not.
+      if (event.level === 'info' && wasNoticedLately(this.root, event.text)) return event;
     }
     this.ended = event.type === 'result';
     if (event.type === 'step') this.reason = event.state === 'running' ? event.reason : '';

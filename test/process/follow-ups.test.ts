@@ -165,14 +165,19 @@ test('@ attaches files that exist, and nothing else', () => {
 });
 
 test('conversations come in pages, and a notice that would be repeated comes once', async () => {
-  const { say, service, events } = chat(project(), await ollama());
-  for (let index = 0; index < 32; index++) await say('hi', { conversationId: `c${index}` });
+  const [p, server] = [project(), await ollama()];
+  const { say, service, events } = chat(p, server);
+  await say('hi', { conversationId: 'first' });
+  const later = chat(p, server);
+  await later.say('hi');
+  events.push(...later.events);
+  for (let index = 0; index < 29; index++) await say('hi', { conversationId: `c${index}` });
   const pages = [await service.conversations({}), await service.conversations({ offset: 30 })];
   expect(pages.map(({ conversations, more }) => [conversations.length, more])).toEqual([
     [30, true],
-    [2, false],
+    [1, false],
   ]);
-  expect(new Set(pages.flatMap(({ conversations }) => conversations.map(({ id }) => id))).size).toBe(32);
+  expect(new Set(pages.flatMap(({ conversations }) => conversations.map(({ id }) => id))).size).toBe(31);
   expect(events.filter(({ type }) => type === 'notice').map(({ text }) => text)).toEqual([
     expect.stringContaining('was picked'),
   ]);

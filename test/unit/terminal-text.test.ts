@@ -25,6 +25,7 @@ test.each([
   ['**a** and *b* and `c*d`', 'a and b and c*d'],
   ['__init__.py, 2*a*b, C:\\_x', '__init__.py, 2*a*b, C:\\_x'],
   ['[a](http://x) <b> &amp;', '[a](http://x) <b> &amp;'],
+  ['日本語 日本語 日本語 日本語 日本語', '日本語 日本語 日本語 日本語\n日本語'],
   ['- one two three four five six seven', '• one two three four five six\n  seven'],
   ['````js\n# **a** < "\\*" &amp;\n```\n````\n# b', '````js\n# **a** < "\\*" &amp;\n```\n````\nb'],
 ])('Markdown %j loses nothing but its marks', (text, shown) => {
@@ -60,7 +61,7 @@ test.each([
   ];
   const approval = { kind: 'command', title: 'Run x', command: 'x\x1b[2K', note: 'Mind.', always: true, options };
   expect([await ask(approval), typed]).toEqual([answer, []]);
-  expect(printed.join()).toMatch(/\$ x\\u\{1b\}\[2K\n {2}Mind\.\n {2}s: Boxed\n {2}p: Any such/);
+  expect(printed.join()).toMatch(/\$ x\\u\{1b\}\[2K\n {2}Mind\.\n\n {2}s: Boxed\n {2}p: Any such/);
 });
 
 test('a path is completed by its beginning first', () => {

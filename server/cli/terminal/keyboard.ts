@@ -19,6 +19,7 @@ export interface Listener {
   history(): string[];
 }
 
+const PROMPTS = { message: `\n${paint('cyan', '> ')}`, answer: paint('yellow', '? ') };
 const PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l', start: '\x1b[200~', end: '\x1b[201~' };
 /** A question waits for this long a pause in the typing, so that the rest of a sentence cannot answer it. */
 const PAUSE_MS = { writing: 1000, idle: 150 };
@@ -57,13 +58,13 @@ export class Keyboard implements Dialogue {
     const abandon = (): void => this.answer?.(undefined);
     screen.setLine('');
     screen.print(choices);
-    screen.setPrompt(paint('yellow', '? '));
+    screen.setPrompt(PROMPTS.answer);
     signal.addEventListener('abort', abandon);
     return new Promise((resolve) => {
       this.answer = (given) => {
         this.answer = undefined;
         signal.removeEventListener('abort', abandon);
-        screen.setPrompt(paint('cyan', '> '));
+        screen.setPrompt(PROMPTS.message);
         screen.setLine(line, cursor);
         resolve(given);
       };
@@ -79,7 +80,7 @@ export class Keyboard implements Dialogue {
   private readonly seize = (): void => {
     process.stdin.setRawMode(true).resume();
     process.stdout.write(PASTE.on);
-    this.screen.setPrompt(this.answer ? paint('yellow', '? ') : paint('cyan', '> '));
+    this.screen.setPrompt(this.answer ? PROMPTS.answer : PROMPTS.message);
   };
 
   private readonly release = (): void => {
@@ -147,7 +148,7 @@ export class Keyboard implements Dialogue {
     const text = draft.take().trim();
     if (!text && !answer) return;
     if (answer) {
-      screen.print(`${paint('yellow', '?')} ${paint('bold', line)}`);
+      screen.print(PROMPTS.answer + paint('bold', line));
       answer(text);
     } else {
       draft.remember(text);

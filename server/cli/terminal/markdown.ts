@@ -6,6 +6,8 @@ import { type Colour, inColours, paint, paintDiff } from '../style.ts';
 // What is not styled here stays as it was written, addresses included, so that nothing is hidden.
 const inline = new MarkdownIt('zero').enable(['emphasis', 'backticks']);
 const FENCE = /^\s*(`{3,}|~{3,})\s*([^`\s]*)[^`]*$/;
+/** What a terminal draws two columns wide. */
+const WIDE = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu;
 const LONGEST_STYLED = 2000;
 const SPANS: Readonly<Record<string, Colour>> = { strong_open: 'bold', em_open: 'italic' };
 const SCOPES = new Map<string | undefined, Colour>([
@@ -38,7 +40,7 @@ function wrapped(styled: string, indent: number): string {
   const width = (process.stdout.columns || Number.POSITIVE_INFINITY) - 1;
   let column = indent;
   const words = styled.split(' ').map((word, index) => {
-    const { length } = plain(word);
+    const { length } = plain(word).replace(WIDE, '  ');
     const breaks = index > 0 && column + 1 + length > width;
     column = breaks ? indent + length : column + length + Math.sign(index);
     return (breaks ? `\n${' '.repeat(indent)}` : index > 0 ? ' ' : '') + word;
