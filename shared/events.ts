@@ -172,6 +172,7 @@ export const Event = z.discriminatedUnion('type', [
   event('carried', 'What earlier runs changed since the last `done`. Stored only.', {
     files: z.array(z.object({ path, runId: z.string().describe('The first run that changed it.') })),
     resumed: z.boolean().describe('This run goes on with that work, so it answers for those changes.'),
+    owesEdit: z.boolean().optional().describe('That work lacks an edit, which no check would show.'),
   }),
   event('checklist', 'The whole checklist as it now stands.', { items: z.array(ChecklistItem) }),
   event('guard', 'A guard or repair fired.', { name: z.string(), detail: z.string() }),

@@ -5,11 +5,11 @@ import { asksAboutTests } from '../intent/follow-up.ts';
 import { sentences } from '../intent/words.ts';
 import type { CheckSteps } from './check-steps.ts';
 import { goOn, type Next, stop } from './exit.ts';
+import { briefly, editorSentence, finish } from './finish.ts';
 import { MissedEdits } from './missed-edits.ts';
 import { failedAct, hasActed, needsEdit, nothingRun } from './no-change.ts';
 import { Reviewer } from './review.ts';
 import type { Session } from './session.ts';
-import { editorSentence, uncheckedSentence } from './summary.ts';
 
 /** How often the checks are run again because someone else has changed a file. */
 const RECHECKS = 2;
@@ -32,9 +32,7 @@ export class Gate {
   async judge(prose: string): Promise<Next> {
     const claims = readClaims(prose);
     const { run } = this.session;
-    const { changed, atStake } = run.workingSet;
-    // Work that an earlier run left may need only its check.
-    if (changed.size > 0 || (atStake.length > 0 && run.brief.change)) return this.afterChanges(prose, claims);
+    if (run.workingSet.changed.size > 0 || (await this.needsOnlyProof())) return this.afterChanges(prose, claims);
     if (this.blocking()) return stop({ end: 'needs-user' });
     const asksUser = claims.question && !claims.success && !claims.finished && !prose.includes('```');
     // An answer that ends with a question of its own is still the answer.
@@ -43,6 +41,12 @@ export class Gate {
     if (asksUser && mayAsk && !answered) return question(prose);
     if (!needsEdit(run)) return this.withoutChanges(prose, claims);
     return this.object('no-change', this.noChange(), 'A change was asked for, and none was made.');
+  }
+
+  /** Whether an earlier run left changes that stand, and owed no further one. */
+  private async needsOnlyProof(): Promise<boolean> {
+    const { run, bench } = this.session;
+    return run.brief.change && !run.workingSet.owesEdit && bench.checker.work.stands();
   }
 
   /** Sends the model back with `advice`, or ends the run with `why` if nothing changed since it last was. */
@@ -94,7 +98,8 @@ export class Gate {
     const speaksOfEdit =
       claims.edit ||
       (brief.eitherWay && ((claims.finished && !last) || (reportsEdit(prose) && !last?.command.startsWith('git '))));
-    const explained = followsChanges || hasActed(run) || brief.deliverable === 'words';
+    const explained =
+      followsChanges || (hasActed(run) && (brief.runs || brief.change)) || brief.deliverable === 'words';
     if ((claims.pending && !brief.deliverable) || (speaksOfEdit && !explained))
       return this.object('no-change', this.noChange(), 'The model spoke of an edit that never came.');
     return stop({ end: 'answered', answer: prose });
@@ -122,30 +127,8 @@ export class Gate {
     if ((set.revision !== revision || waiting.length > 0) && needed.length > 0 && rechecks > 0)
       return this.afterChanges(prose, claims, rechecks - 1);
 
-    const errors = await checker.editorErrors.fresh();
-    const unchecked = await uncheckedSentence(bench);
-    const doubts = [
-      unchecked,
-      moved.length > 0 && `Files kept changing after the check: ${listed(moved, 4)}.`,
-      waiting.length > 0 && set.currentCheck && `No check ran in ${listed(waiting.map(({ cwd }) => cwd))}.`,
-      errors?.length && editorSentence(errors),
-      suspect &&
-        !this.reviewer.approves &&
-        `This line may serve only the tests, and no review has approved it: ${oneLine(suspect)}`,
-    ];
-    const open = set.checklist.filter((item) => !item.done).map((item) => item.text);
-    const { accepted } = checker.testChanges;
-    const notes = [
-      accepted.size > 0 && `The tests themselves changed in ${listed([...accepted])}.`,
-      unchecked && errors?.length === 0 && 'The editor shows no new errors.',
-      review.exit.why,
-      open.length > 0 && `Not confirmed: ${briefly(open)}.`,
-    ];
-    return stop({
-      end: 'finished',
-      why: notes.filter(Boolean).join(' '),
-      doubts: doubts.filter((doubt) => typeof doubt === 'string'),
-    });
+    const seen = { waiting: waiting.map(({ cwd }) => cwd), moved, review: review.exit.why };
+    return stop(await finish(bench, { ...seen, suspect: this.reviewer.approves ? undefined : suspect }));
   }
 
   /** Why the work is not finished, now that its checks have run. */
@@ -183,10 +166,6 @@ export class Gate {
     const why = `Still open: ${briefly(untouched)}.`;
     return claims.question ? question(prose) : this.object('open-items', `Not finished. ${why}`, why);
   }
-}
-
-function briefly(items: readonly string[]): string {
-  return listed(items.map((item) => oneLine(item, 100).replace(/\.$/, '')));
 }
 
 function question(prose: string): Next {

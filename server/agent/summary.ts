@@ -2,7 +2,6 @@ import type { EventOf, Status } from '../../shared/events.ts';
 import { listed, oneLine, paragraphs } from '../../shared/text.ts';
 import type { Question, Run } from '../base/run.ts';
 import type { Exit } from './exit.ts';
-import type { Workbench } from './workbench.ts';
 
 function verdictSentence({ command, folder, verdict, detail, oldFailures }: EventOf<'check'>): string {
   const check = `${oneLine(command, 80)}${folder ? ` in ${folder}` : ''}`;
@@ -17,25 +16,6 @@ function verdictSentence({ command, folder, verdict, detail, oldFailures }: Even
 function checkSentence({ workingSet: { currentChecks, changed } }: Run, { doubts = [] }: Exit): string {
   if (currentChecks.size > 0) return [...currentChecks.values()].map(verdictSentence).join(' ');
   return changed.size === 0 || doubts.length > 0 ? '' : 'No check ran after the last change.';
-}
-
-/** Why some of the changed files have no check, if some have none. */
-export async function uncheckedSentence({ run, checker }: Workbench): Promise<string | undefined> {
-  const paths = await checker.unchecked();
-  if (paths.length === 0) return undefined;
-  if (!run.settings.trusted) return 'No check was run, because the workspace is not trusted.';
-  const problems = new Set(paths.flatMap((path) => checker.plan.problemWith(path) ?? []));
-  const some = paths.length < checker.work.changed.length || problems.size > 0 ? ` for ${listed(paths, 4)}` : '';
-  const why =
-    problems.size > 0
-      ? `: ${oneLine([...problems].join('; '), 300).replace(/\.$/, '')}.`
-      : '; name one in the "check" setting.';
-  return `No check was found${some}${why}`;
-}
-
-export function editorSentence(errors: readonly string[]): string {
-  const more = errors.length > 3 ? `; and ${errors.length - 3} more` : '';
-  return `The editor shows new errors: ${errors.slice(0, 3).join('; ').replace(/\.$/, '')}${more}.`;
 }
 
 function changeSentence({ workingSet: { changed } }: Run): string {

@@ -2,12 +2,12 @@ import { paragraphs } from '../../shared/text.ts';
 import { ChecklistKeeper } from '../context/checklist.ts';
 import type { CheckSteps } from './check-steps.ts';
 import { goOn, type Next, stop } from './exit.ts';
+import { editorSentence } from './finish.ts';
 import { Gate } from './gate.ts';
 import type { Supervisor } from './loop.ts';
 import type { Session } from './session.ts';
 import type { Steering } from './steering.ts';
 import type { Step } from './steps.ts';
-import { editorSentence } from './summary.ts';
 
 /** Supervises a task: checks after edits, keeps the checklist, and ends the run when the evidence says so. */
 export class TaskSupervisor implements Supervisor {

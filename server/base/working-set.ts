@@ -33,6 +33,8 @@ export class WorkingSet {
   readonly carried = new Map<string, string>();
   /** This run goes on with the work of those runs. */
   resumed = false;
+  /** The last of them ended with an edit still to be made. */
+  owesEdit = false;
   readonly consents: EventOf<'consent'>[] = [];
   /** How often someone else has changed a file. */
   outsideChanges = 0;
@@ -89,6 +91,7 @@ export class WorkingSet {
       case 'carried':
         for (const { path, runId } of event.files) this.carried.set(path, runId);
         this.resumed = event.resumed;
+        this.owesEdit = event.owesEdit ?? false;
         break;
       case 'consent':
         this.consents.push(event);

@@ -12,6 +12,16 @@ function answerTo(last: RecordedRun, text: string): EventBody[] {
   return paths.length > 0 ? paths.map((path) => ({ type: 'consent', path })) : [{ type: 'consent' }];
 }
 
+/** Whether a run ended for want of an edit: it missed or announced one, left findings open, or stopped to ask. */
+function owesEdit({ events, result }: RecordedRun): boolean {
+  const review = events.findLast((event) => event.type === 'review');
+  const objected = events.some(
+    (event) => event.type === 'guard' && /^(?:missed-edit|announced-edit|no-change)$/.test(event.name),
+  );
+  const asked = events.findLast((event) => event.type === 'approval');
+  return objected || review?.verdict === 'findings' || (result?.status === 'blocked' && asked?.kind !== 'command');
+}
+
 /** The events that tell a run what the conversation left unproven. `goesOn`: the message only says to go on. */
 export function carriedFrom(runs: readonly RecordedRun[], text: string, goesOn: boolean): EventBody[] {
   const last = runs.at(-1);
@@ -25,8 +35,12 @@ export function carriedFrom(runs: readonly RecordedRun[], text: string, goesOn: 
       files.set(event.path, { path: event.path, runId: event.runId });
   }
   const resumed = goesOn || last.result?.status === 'blocked';
-  const carried: EventBody[] = files.size > 0 ? [{ type: 'carried', files: [...files.values()], resumed }] : [];
+  const answer = answerTo(last, text);
+  const carried: EventBody[] =
+    files.size > 0
+      ? [{ type: 'carried', files: [...files.values()], resumed, owesEdit: answer.length === 0 && owesEdit(last) }]
+      : [];
   // A yes that saw no diff lasts only as long as the work that it was given for.
   const standing = consents.filter((consent) => resumed || (consent.type === 'consent' && consent.hash));
-  return [...carried, ...standing, ...answerTo(last, text)];
+  return [...carried, ...standing, ...answer];
 }

@@ -71,6 +71,12 @@ export class Work {
     return file?.text ?? (existsSync(join(this.run.root, path)) ? readSmall(this.run.root, path) : null);
   }
 
+  /** Whether any of the changed files still differs from its original. An undo may have taken them back. */
+  async stands(): Promise<boolean> {
+    for (const path of this.changed) if ((await this.current(path)) !== this.original(path)) return true;
+    return false;
+  }
+
   async added(path: string): Promise<string[]> {
     return addedLines(this.original(path), await this.current(path));
   }

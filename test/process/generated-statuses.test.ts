@@ -35,7 +35,7 @@ test.each(Array.from({ length: to - from + 1 }, (_, i) => from + i))(
     expect(result.status, told()).toBe(right);
 
     // Saying "continue" to a model that does no more must not turn a fault into a pass.
-    if (!played.continues || right !== 'incomplete' || moves.includes('missedEdit')) return;
+    if (!played.continues || right !== 'incomplete') return;
     ({ result } = await run(p, server, 'continue', [...FLAGS, '--continue']));
     expect(result.status, `after "continue": ${told()}`).toBe('incomplete');
   },

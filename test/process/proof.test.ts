@@ -296,6 +296,18 @@ describe('a test may change', () => {
   });
 });
 
+describe('"continue" with no further edit', () => {
+  test.each([
+    ['a denied check', [READ_SHOP, TAX], ['--allow', 'ls'], 'done'],
+    ['a spent budget', [READ_SHOP, TAX], [...FLAGS, '--max-steps', '2'], 'done'],
+    ['a missed edit', [READ_SHOP, together(TAX, edit('shop.test.js', 'no such text', 'tax'))], FLAGS, 'incomplete'],
+  ])('after %s', async (_, script, flags, status) => {
+    const { p, result } = await play(shop(), 'Add a tax function', script, flags);
+    const next = await run(p, await ollama([]), 'continue', [...FLAGS, '--continue']);
+    expect([result.status === 'done', next.result.status]).toEqual([false, status]);
+  });
+});
+
 describe('a suite', () => {
   test('that hangs is cut off, and the test is named', async () => {
     const files = checking('node --test', CALC);
