@@ -46,7 +46,8 @@ const LITTLE_CODE = 1200;
 const LONGEST_FAILURE = 700;
 
 /** The failures that the request's words point at, or all of them if it points at none. */
-function concerned(failed: readonly TestResult[], { brief }: Run): TestResult[] {
+function concerned(all: readonly TestResult[], { brief }: Run): TestResult[] {
+  const failed = all.filter(({ name }) => !brief.topics.waives(name));
   const wanted = new Set(brief.keywords.map(stemOf));
   const shared = failed.map(
     ({ name, file = '' }) => new Set(stemsIn(`${name} ${file}`).filter((s) => wanted.has(s))).size,
@@ -107,6 +108,7 @@ export async function locate(
     run,
   );
   const [first] = failed;
+  if (!first && tests.some(({ outcome }) => outcome === 'failed')) return { paths, mentions, suspects: byWords };
   const failing = {
     ...red,
     text: failed.length > 0 ? failureText(red.text, failed, root) : red.text,
