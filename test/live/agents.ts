@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { INSIDE } from './sandbox/sandbox.ts';
 
 /**
  * How each agent is set up and started. Each takes { task, url, model, window, peers, tools, settings } and gives
@@ -61,7 +62,6 @@ export const AGENTS = {
           '--model',
           name,
           '--yes-always',
-          '--no-git',
           '--no-pretty',
           '--no-detect-urls',
           '--timeout',
@@ -69,14 +69,25 @@ export const AGENTS = {
         ],
         ...['--no-analytics', '--no-check-update', '--no-show-release-notes', '--no-show-model-warnings'],
         // Given the test file too, a small model spends its time copying that out.
-        ...['--auto-test', '--test-cmd', task.check],
+        ...['--auto-test', '--test-cmd', task.check, '--message', task.request],
         // In a library it is told the faulty file, runs the tests first, and sends edits instead of the whole file.
         ...(task.task
-          ? ['--edit-format', 'diff', '--test', task.task.file]
-          : ['--message', task.request, ...Object.keys(task.sources)]),
+          ? [
+              '--map-tokens',
+              '0',
+              '--no-auto-commits',
+              '--no-gitignore',
+              '--edit-format',
+              'diff',
+              '--load',
+              `${INSIDE.home}/first.txt`,
+              task.task.file,
+            ]
+          : ['--no-git', ...Object.keys(task.sources)]),
       ],
       env: { OLLAMA_API_BASE: url, LITELLM_LOCAL_MODEL_COST_MAP: 'True' },
       home: {
+        'first.txt': `/test ${task.check}\n`,
         '.aider.model.metadata.json': JSON.stringify({ [name]: metadata }),
         // Left alone, Aider sizes the window for each request, and Ollama reloads the model every time.
         '.aider.model.settings.yml': JSON.stringify([

@@ -133,6 +133,8 @@ async function thinking({ gguf, functions, thinkingTokens, cap, signal }) {
   async function attempt(one, think) {
     let thought = 0;
     const request = rewriting(one);
+    // Some models think only when the system prompt says how.
+    if (think) request.messages[0].content += ' Reply in this form: <think> your reasoning </think> the answer.';
     const onProgress = (progress) => {
       request.onProgress(progress);
       if (progress.phase === 'thinking') thought++;

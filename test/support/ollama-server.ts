@@ -37,7 +37,10 @@ async function stream(response, reply, body) {
   if (reply.hang) return;
   if (reply.error) return response.end(`${JSON.stringify({ error: reply.error })}\n`);
   if (reply.cut) return response.end();
-  const usage = { prompt_eval_count: Math.ceil(JSON.stringify(body.messages).length / 4), eval_count: 20 };
+  const usage = {
+    prompt_eval_count: Math.ceil(JSON.stringify([body.messages, body.tools]).length / 3.5),
+    eval_count: 20,
+  };
   const timings = { load_duration: 1e6, prompt_eval_duration: 2e6, eval_duration: 3e6, total_duration: 6e6 };
   send({}, { done: true, done_reason: reply.doneReason ?? 'stop', ...usage, ...timings });
   response.end();

@@ -95,7 +95,8 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
 
   test('thinks when asked to, apart from its text', async () => {
     const model = await open([{ thinking: 'Hm, let', doneReason: 'length' }]);
-    const reply = await model.ask({ messages: [user('Is 91 prime?')], think: true, maxTokens: 8 });
+    const system = { role: 'system', content: 'Reply in this form: <think> your reasoning </think> the answer.' };
+    const reply = await model.ask({ messages: [system, user('Is 91 prime?')], think: true, maxTokens: 8 });
     expect([reply.thinking.trim().length > 0, reply.text.trim()]).toEqual([true, '']);
   });
 
