@@ -14,7 +14,7 @@ const ECHO_TIMEOUT_MS = 2000;
 const DISK_POLL_MS = 500;
 /** An edit that is on its way when a run stops may still land, and then undo has to know of it. */
 const LATE_ANSWER_MS = 1000;
-const DIAGNOSTICS_TIMEOUT_MS = 20_000;
+const DIAGNOSTICS_TIMEOUT_MS = 30_000;
 
 interface OpenFile {
   document: TextDocument;

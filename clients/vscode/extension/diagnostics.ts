@@ -14,7 +14,8 @@ import {
 import type { DiagnosticError } from '../../../shared/methods.ts';
 
 const POLL_MS = 100;
-const LIMIT_MS = 10_000;
+/** Long enough for a language server to load a project, while the model has most of the processor. */
+const LIMIT_MS = 25_000;
 /** For the editor to notice a write, and for a language's extension to start. */
 const START_MS = 4000;
 /** A language server may say nothing about a file that is still clean, so silence for this long is its answer. */
@@ -37,9 +38,15 @@ async function followsDisk(document: TextDocument): Promise<boolean> {
 }
 
 /** Asks the file's language server for something, so that an answer shows it has read the text. */
-async function answers({ uri }: TextDocument): Promise<boolean> {
+async function answers({ uri, languageId }: TextDocument): Promise<boolean> {
   const asked = ['vscode.executeDocumentSymbolProvider', 'vscode.provideDocumentSemanticTokens'];
   const results = await Promise.allSettled(asked.map((command) => commands.executeCommand(command, uri)));
+  // TypeScript answers those from a second server, which checks no types and is ready much sooner.
+  if (/^(type|java)script/.test(languageId)) {
+    await Promise.allSettled([
+      commands.executeCommand('typescript.tsserverRequest', 'semanticDiagnosticsSync', { file: uri }),
+    ]);
+  }
   return results.some((result) => result.status === 'fulfilled' && result.value);
 }
 

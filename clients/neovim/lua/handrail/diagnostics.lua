@@ -4,7 +4,7 @@ local state = require('handrail.state')
 
 local M = {}
 
-local POLL_MS, LIMIT_MS = 50, 10000
+local POLL_MS, LIMIT_MS = 50, 25000
 --- A language server may say nothing about a file that is still clean, so silence for this long is its answer.
 local QUIET_MS = 1200
 
