@@ -22,7 +22,6 @@ const QUIET_EDITOR = {
   'editor.quickSuggestions': { other: false },
   'json.schemaDownload.enable': false,
   'typescript.disableAutomaticTypeAcquisition': true,
-  'javascript.validate.enable': false,
 };
 
 function onPath(...names) {
