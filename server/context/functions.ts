@@ -14,6 +14,8 @@ export interface Section {
 
 // In characters.
 const LONGEST_DESCRIPTION = 300;
+/** A model copies the docstring that it sees, which costs more than reading it. */
+const SHORT_DOCSTRING = 120;
 const LEAST_ROOM = 300;
 const LEAST_SHARE = 1400;
 /** How much more than its fair share a function may take to be shown whole. */
@@ -34,7 +36,7 @@ function rowsOf({ file, symbol }: Suspect): Row[] {
     .slice(from - 1, symbol.to)
     .map((text, i) => ({ line: from + i, text }));
   const { docstring } = symbol;
-  if (!docstring || docstring.end - docstring.start <= LONGEST_DESCRIPTION) return rows;
+  if (!docstring || docstring.end - docstring.start <= SHORT_DOCSTRING) return rows;
   const [first, last] = [lineOf(docstring.start) - from, lineOf(docstring.end) - from];
   const blank = rows.findIndex(({ text }, i) => i > first && i < last && !text.trim());
   const paragraph = rows.slice(first, blank < 0 ? last : blank).map(({ text }) => text);

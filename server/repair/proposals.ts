@@ -6,6 +6,7 @@ import { syntaxError } from '../code/syntax.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
 import type { Section } from '../context/functions.ts';
 import { type Action, isEdit, type Reading } from '../dialects/dialect.ts';
+import { codeOf } from '../locate/nearness.ts';
 import { likeliestLine, type Suspect } from '../locate/suspects.ts';
 import { SymbolIndex } from '../locate/symbol-index.ts';
 import { replaceIn } from '../workspace/edits/replace.ts';
@@ -15,6 +16,8 @@ import type { Candidate } from './trials.ts';
 const AFTER_ATTEMPT = 0.45;
 /** Room for a reply beyond the code that it has to write. */
 const [SPARE_TOKENS, GROWTH] = [200, 1.2];
+/** Tokens of a body that costs too much to copy. */
+const LONG_FUNCTION = 350;
 const [WARMER, WARMEST] = [0.4, 0.9];
 
 export interface Proposal {
@@ -25,9 +28,13 @@ export interface Proposal {
 }
 
 /** A model that is only told to correct a function mostly copies it. One that has first named a change makes it. */
-function cueFor(name: string, attempt: number): string {
+function cueFor(suspect: Suspect, attempt: number): string {
+  const name = suspect.symbol.short;
+  const plan = `Change ${name} so that this test passes. Say in one short sentence what to change`;
+  if (estimateTokens(codeOf(suspect)) > LONG_FUNCTION)
+    return `${plan}. Do not write all of ${name}: quote the few old lines in one code block, and give the new lines in another.`;
   return attempt % 2 === 0
-    ? `Change ${name} so that this test passes. Say in one short sentence what to change, then write the new ${name}.`
+    ? `${plan}, then write the new ${name}.`
     : `The bug is in ${name}. Reply with the corrected ${name} only.`;
 }
 
@@ -54,7 +61,7 @@ export class Proposals {
     const [suspect] = this.suspects.toSorted((a, b) => odds(b) - odds(a));
     if (!suspect) return undefined;
     const { file, symbol } = suspect;
-    await this.show(suspect, cueFor(symbol.short, times(suspect)));
+    await this.show(suspect, cueFor(suspect, times(suspect)));
     session.view.asked = symbol.from;
     const span = session.view.lines(file.path) ? file.text.slice(symbol.start, symbol.end) : file.text;
     const reply = await session.ask(0, {
@@ -63,8 +70,10 @@ export class Proposals {
     });
     this.asked.set(keyOf(suspect), times(suspect) + 1);
     if (reply.end === 'timeout') return undefined;
-    const reading = await session.dialect.read(reply);
-    const usable = (reply.end === 'stop' || reply.end === 'enough') && !reading.damaged;
+    // A reply that ran on may hold a whole fix before that, and a trial can tell.
+    const ranOn = reply.end === 'length' || reply.end === 'degenerate';
+    const reading = await session.dialect.read(ranOn ? { ...reply, text: closedPart(reply.text) } : reply);
+    const usable = (ranOn ? reading.actions.every(isEdit) : ['stop', 'enough'].includes(reply.end)) && !reading.damaged;
     session.publish(reply, usable ? reading : undefined);
     if (!usable) return { suspect, reading: { ...reading, actions: [] } };
     // The user may have saved while the model wrote.
@@ -131,6 +140,13 @@ export class Proposals {
     }
     return texts.size > 0 ? texts : undefined;
   }
+}
+
+/** Up to the end of the last code block that was closed. */
+function closedPart(text: string): string {
+  const fences = [...text.matchAll(/^[ \t]*```.*$/gm)];
+  const last = fences[fences.length - 1 - (fences.length % 2)];
+  return last ? text.slice(0, last.index + last[0].length) : '';
 }
 
 function keyOf({ file, symbol }: Suspect): string {
