@@ -14,6 +14,7 @@ describe('handrail run', () => {
     expect([code, stderr]).toEqual([0, '']);
     expect(p.read('calc.js')).toContain('a + b');
     expect(steps).toMatchObject([
+      { verb: 'Checking with', reason: 'to see where things stand', state: 'failed' },
       { verb: 'Editing', target: 'calc.js', reason: 'add subtracts', state: 'ok' },
       { verb: 'Checking with', target: 'npm test', state: 'ok' },
     ]);
