@@ -21,7 +21,7 @@ connection.listen();
 /** A project whose Helix has `servers` for JavaScript, and was then set up by `handrail setup helix`. */
 async function configured(server, servers, ...flags) {
   const p = project({ ...CALC, '.git/HEAD': '', '../linter.cjs': LINTER });
-  p.userSettings({ host: server.url, model: 'overridden-by-helix', review: 'off' });
+  p.userSettings({ host: server.url, model: 'overridden-by-helix', review: 'off', disable: ['baseline-check'] });
   p.write(
     '../home/config/helix/languages.toml',
     `[language-server.linter]\ncommand = "node"\nargs = ["${p.path('../linter.cjs')}"]\n\n` +
