@@ -21,8 +21,8 @@ export function account(set: WorkingSet, max = 10): string {
   const seen = files.filter(([path, { stale }]) => !stale && !set.changed.has(path)).map(([path]) => path);
   const ran = [...set.commands.values()].map(({ command, exitCode }) => {
     const check = set.checks.findLast((past) => past.command === command);
-    const verdict =
-      check?.verdict === 'void' ? 'proves nothing' : (check?.verdict ?? (exitCode === 0 ? 'ok' : 'failed'));
+    const unproven = check?.oldFailures ? 'only old failures' : 'proves nothing';
+    const verdict = check?.verdict === 'void' ? unproven : (check?.verdict ?? (exitCode === 0 ? 'ok' : 'failed'));
     return `${oneLine(command, 60)} (${verdict}${check && check !== set.currentCheck ? ' earlier' : ''})`;
   });
   const open = set.nextItem ? set.checklist.indexOf(set.nextItem) : -1;
