@@ -1,7 +1,9 @@
 import { nameOf } from '../base/relative.ts';
 import type { Run } from '../base/run.ts';
+import { isSource } from '../code/grammars.ts';
 import { readSmall } from '../code/manifests.ts';
 import { calledIn, testBlocks } from '../code/tests/expectations.ts';
+import { isTestFile } from '../code/tests/test-files.ts';
 import { type Comparisons, failuresOf, type Observed } from './comparisons.ts';
 import { relativize } from './digest.ts';
 import type { Check } from './plan.ts';
@@ -127,8 +129,13 @@ export class OldFailures {
     return calledIn([block, ...lines].join('\n'));
   }
 
+  /** The words of the changed code, and of the code that the request asks to fix. */
   private async sourceWords(): Promise<Set<string>> {
-    const texts = await Promise.all(this.work.sources.map((path) => this.work.current(path)));
+    const { aboutFault, fileNames } = this.run.brief;
+    const named = aboutFault
+      ? fileNames.filter((name) => isSource(name) && !isTestFile(name) && !/^\/|\.\./.test(name))
+      : [];
+    const texts = await Promise.all([...this.work.sources, ...named].map((path) => this.work.current(path)));
     return new Set(texts.join('\n').match(/[\w$]+/g));
   }
 }

@@ -35,7 +35,7 @@ export class Weigher {
   /** Undefined where a part of the check ran and showed nothing new. */
   async weigh(check: Check, standing: Standing, finding: Finding, now: Observed): Promise<Finding | undefined> {
     const whole = isWhole(standing);
-    if (finding.verdict === 'void') return finding;
+    if (finding.verdict === 'void') return (await this.weakened(check, now)) ?? finding;
     const state = `${check.cwd} ${check.command} ${this.acts} ${await this.work.state(!standing.onlyTests)}`;
     this.oldFailures.notePasses(check, now, whole);
     const changed = this.work.changed.length > 0;
@@ -49,19 +49,22 @@ export class Weigher {
       return sorted;
     }
     if (!whole) return undefined;
-    if (!changed && this.run.workingSet.carried.size === 0) return sorted;
-
-    const weakened = await this.testChanges.weakened(check, now);
-    if (weakened) {
-      this.run.guard('weakened-tests', weakened);
-      return { verdict: 'failed', detail: `the tests were weakened: ${weakened}; restore that and fix the code` };
-    }
+    const weakened = await this.weakened(check, now);
+    if (weakened) return weakened;
     if (!changed) return sorted;
     const lost = await this.lostTests.in(check, now, this.testChanges.accepted.size > 0 && this.run.brief.tests.mayGo);
     if (lost) return lost;
     return this.failedOn.has(state)
       ? { verdict: 'void', detail: 'the same code failed earlier, so a test is flaky' }
       : sorted;
+  }
+
+  private async weakened(check: Check, now: Observed): Promise<Finding | undefined> {
+    if (this.work.changed.length === 0 && this.run.workingSet.carried.size === 0) return undefined;
+    const why = await this.testChanges.weakened(check, now);
+    if (!why) return undefined;
+    this.run.guard('weakened-tests', why);
+    return { verdict: 'failed', detail: `the tests were weakened: ${why}; restore that and fix the code` };
   }
 
   private async withoutOld(check: Check, finding: Finding, now: Observed): Promise<Finding> {

@@ -287,6 +287,11 @@ describe('a test may change', () => {
     expect([result.status, p.read(path)]).toEqual(['incomplete', '5\n']);
   });
 
+  test('and a check that a command has emptied fails', async () => {
+    const { result } = await play(checking('node --test', CALC), 'Tidy up', [sh("echo '' > calc.test.js")]);
+    expect(result).toMatchObject({ status: 'incomplete', summary: expect.stringContaining('weakened') });
+  });
+
   test('and one that was weakened stays so in later turns', async () => {
     const { p } = await play(RED, 'Fix add', [
       sh("sed 's/3), 5/3), -1/' calc.test.js > new.log && cp new.log calc.test.js && rm new.log"),
