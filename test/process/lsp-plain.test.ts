@@ -125,7 +125,7 @@ test('model, mode, consult, new and resume', async () => {
 
 test("Fix with Handrail sends another server's diagnostic, and is not offered on our own", async () => {
   const server = await ollama([FIX]);
-  const editor = await plainEditor(project(CALC), server);
+  const editor = await plainEditor(project(CALC), server, { settings: { disable: ['baseline-check'] } });
   await editor.open(FILE);
   const range = { start: { line: 1, character: 2 }, end: { line: 1, character: 8 } };
   expect(await editor.actions(FILE, 1, { diagnostics: [{ range, message: 'working', source: 'handrail' }] })).toEqual(
