@@ -90,7 +90,7 @@ describe.each([...Object.entries(SCRIPTED), ...REAL])('any model through %s', (n
   test('calls a tool', async () => {
     const model = await open([{ calls: [{ name: 'write_file', args: { path: 'a.txt', content: 'hi' } }] }]);
     const reply = await model.ask({ messages: [user('Write hi to a.txt.')], tools: TOOLS, maxTokens: 80 });
-    expect(callsOf(reply)).toMatchObject([{ name: 'write_file', args: { path: 'a.txt' } }]);
+    expect(callsOf(reply), reply.text).toMatchObject([{ name: 'write_file', args: { path: 'a.txt' } }]);
   });
 
   test('thinks when asked to, apart from its text', async () => {

@@ -150,7 +150,7 @@ describe('a chat template', () => {
 
   test.each([
     ['takes everything', whole, /"tool_calls"/],
-    ['throws on tools', unless(({ tools }) => tools), /Tools:/],
+    ['throws on tools', unless(({ tools }) => tools), /<tools>/],
     [
       'throws without a list of tools',
       unless(({ tools, messages }) => !tools || messages.some((one) => one.tool_calls)),

@@ -35,7 +35,12 @@ const toolsAsText: Form = (conversation) => {
   const { messages, tools, think } = callsAsText(conversation);
   if (tools.length === 0) return { messages, tools, think };
   const listed = tools.map((tool) => JSON.stringify(tool)).join('\n');
-  const content = `Tools:\n${listed}\nCall one with <tool_call>{"name": NAME, "arguments": {...}}</tool_call>`;
+  // The tags are those that most models were trained on.
+  const content = [
+    `You can call these functions:\n<tools>\n${listed}\n</tools>`,
+    'To act, write a call as JSON within <tool_call></tool_call> tags:',
+    '<tool_call>\n{"name": <function-name>, "arguments": <arguments-object>}\n</tool_call>',
+  ].join('\n');
   return { messages: alternating([{ role: 'system', content }, ...messages]), tools: [], think };
 };
 
