@@ -11,6 +11,7 @@ import type { Trials } from './trials.ts';
 
 const LONGEST_LINE = 200;
 const MOST_REQUESTS = 60;
+const MOST_MS = 60_000;
 /** Characters of the file shown above a function, of the function itself, and of the failure. */
 const ABOVE = 800;
 const WITHIN = 3000;
@@ -47,6 +48,7 @@ function hintOf({ file, symbol }: Suspect, failure: string): string {
  */
 export class LineSearch {
   private readonly tried = new Set<string>();
+  private readonly deadline = Date.now() + MOST_MS;
   private requests: number;
 
   constructor(
@@ -77,7 +79,7 @@ export class LineSearch {
     const above = hintOf(suspect, this.failure) + [...lines.slice(0, index), ''].join('\n').slice(from);
     const twins = rows.filter((i) => lines[i]?.trim() === line.trim());
     let cut = line.length > LONGEST_LINE || above.length > WITHIN ? undefined : firstCut(line);
-    while (cut !== undefined && this.requests-- > 0) {
+    while (cut !== undefined && this.requests-- > 0 && Date.now() < this.deadline) {
       const doing = `Guessing at line ${index + 1}`;
       const text = await continueLine(run, model, above + line.slice(0, cut), line.length - cut, doing);
       if (text === undefined) throw new Refusal('The model server did not continue plain text.');

@@ -15,6 +15,7 @@ with open(os.path.join(FOLDER, "order.json")) as order_file:
 
 # What a line counts for that a failing test ran only before an assertion that held.
 EARLIER = 0.3
+REPORT_DEPTH = 6
 
 counts = {}  # (file, line) -> [failing tests, passing tests]
 suspect_lines = {}  # code -> the lines of it that a failing test executed
@@ -30,6 +31,17 @@ def is_own(name):
     return own_files[name]
 
 
+def is_reporting(frame):
+    """Whether the runner is only printing a value for a failure's message."""
+    for _ in range(REPORT_DEPTH):
+        if frame.f_back is None:
+            break
+        if frame.f_code.co_name == "__repr__" and not is_own(frame.f_back.f_code.co_filename):
+            return True
+        frame = frame.f_back
+    return False
+
+
 class Trace:
     """One test's lines. With `narrow`, it follows only what a failing test executed, which is far quicker."""
 
@@ -42,6 +54,8 @@ class Trace:
 
     def call(self, frame, _event, _arg):
         code = frame.f_code
+        if not self.narrow and is_own(code.co_filename) and is_reporting(frame):
+            return None
         if self.narrow:
             wanted = suspect_lines.get(code)
             if not wanted or wanted <= self.lines.get(code, set()):
