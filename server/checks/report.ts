@@ -32,8 +32,8 @@ export interface Facts extends Ending {
 
 /** A few words on how a command ended, for the trace and the model. */
 export function outcomeOf({ exitCode, killed, finding, onlyOld, standing, results }: Facts): string {
-  if (onlyOld && !results.counts?.passed) return 'fails just as it did before this run, which is not your job';
-  if (onlyOld) return 'passed, apart from old failures that are not your job';
+  if (onlyOld && !results.counts?.passed) return 'fails just as it did before this run';
+  if (onlyOld) return 'passed, apart from old failures';
   if (standing.role === 'related' && exitCode === 0 && !finding) return 'passed (the related tests)';
   if (finding?.verdict === 'void') return `failed to verify anything: ${finding.detail}`;
   if (finding) return finding.detail ? `${finding.verdict} (${finding.detail})` : finding.verdict;
@@ -65,9 +65,9 @@ export function excerptOf(facts: Facts, root: string, budget: number): string {
 }
 
 /** What the model should know besides the output. `check` is the project's. */
-export function notesOn({ exitCode, standing, finding, changes }: Facts, check: string | undefined): string[] {
+export function notesOn({ exitCode, standing, finding, changes, onlyOld }: Facts, check: string | undefined): string[] {
   const { role, pure } = standing;
-  const notes: string[] = [];
+  const notes = onlyOld ? ['Those are not your job.'] : [];
   if (role === 'masked')
     notes.push(`That hides the tests' exit status, so it is no check. Run ${check ?? 'them'} alone.`);
   else if (role !== 'none' && role !== 'related' && exitCode === 0 && !finding && check)

@@ -50,7 +50,7 @@ async function expectItWorks(program, ...args) {
   expect(calc.read('calc.js')).toContain('a + b');
 }
 
-/** The server falls back to a slower search, so a fix alone does not show that ripgrep is there. */
+/** The server also takes a ripgrep from the PATH, so a fix alone does not show that the package has one. */
 async function expectRipgrep(installed) {
   const script = "import { rgPath } from '@vscode/ripgrep'; process.stdout.write(rgPath)";
   const ripgrep = await exec(join(installed, 'dist'), process.execPath, '--input-type=module', '-e', script);

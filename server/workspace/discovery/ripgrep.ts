@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { Failure } from '../../base/errors.ts';
 import { isExcluded, isOffLimits, pruningGlobs } from './excluded.ts';
@@ -27,18 +27,27 @@ interface Options {
   only?: Only;
 }
 
+function isProgram(file: string | undefined): file is string {
+  if (!file || !isAbsolute(file)) return false;
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** The VS Code extension ships no binary and names the editor's own in `HANDRAIL_RIPGREP`. */
 async function findBinary(): Promise<string> {
-  const isThere = (file: string | undefined): file is string => !!file && isAbsolute(file) && existsSync(file);
   const named = process.env.HANDRAIL_RIPGREP;
-  if (isThere(named)) return named;
+  if (isProgram(named)) return named;
   const packaged = await import('@vscode/ripgrep').then(({ rgPath }) => rgPath).catch(() => undefined);
-  if (isThere(packaged)) return packaged;
+  if (isProgram(packaged)) return packaged;
   const name = process.platform === 'win32' ? 'rg.exe' : 'rg';
   const installed = (process.env.PATH ?? '')
     .split(delimiter)
     .map((folder) => join(folder, name))
-    .find(isThere);
+    .find(isProgram);
   if (installed) return installed;
   throw new Failure(`Handrail lists and searches files with ripgrep, and found none. ${REMEDY}`);
 }
