@@ -50,13 +50,16 @@ test.runIf(process.platform === 'linux')('50,000 folders in node_modules are nei
   expect(folders.map((folder) => statSync(folder).atimeMs)).toEqual([0, 0]);
 });
 
-test.skipIf(process.platform === 'win32')('HANDRAIL_RIPGREP is used, or the packaged one if it is no program', async () => {
-  const p = project({ ...CALC, '../rg': "#!/bin/sh\nprintf './named-by-rg.js\\0'\n" });
-  const server = await ollama(() => 'It adds.');
-  const ask = () => run(p, server, 'What does this project do?', [], { env: { HANDRAIL_RIPGREP: p.path('../rg') } });
-  await ask();
-  expect(server.prompt(-1)).toContain('calc.test.js');
-  chmodSync(p.path('../rg'), 0o755);
-  await ask();
-  expect(server.prompt(-1)).toContain('named-by-rg.js');
-});
+test.skipIf(process.platform === 'win32')(
+  'HANDRAIL_RIPGREP is used, or the packaged one if it is no program',
+  async () => {
+    const p = project({ ...CALC, '../rg': "#!/bin/sh\nprintf './named-by-rg.js\\0'\n" });
+    const server = await ollama(() => 'It adds.');
+    const ask = () => run(p, server, 'What does this project do?', [], { env: { HANDRAIL_RIPGREP: p.path('../rg') } });
+    await ask();
+    expect(server.prompt(-1)).toContain('calc.test.js');
+    chmodSync(p.path('../rg'), 0o755);
+    await ask();
+    expect(server.prompt(-1)).toContain('named-by-rg.js');
+  },
+);
