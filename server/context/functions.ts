@@ -112,8 +112,10 @@ export function showSuspects(suspects: readonly Suspect[], budget: number): (Sec
       other.file.path === file.path && other.symbol.start < symbol.end && symbol.start < other.symbol.end;
     if (sections.some(overlaps)) continue;
     // Among close rivals, one long function must not take all the room.
-    const rivals = suspects.slice(suspects.indexOf(suspect) + 1).reduce((sum, { score }) => sum + score ** 3, 0);
-    const share = Math.max(LEAST_SHARE, (room * FAVOUR * suspect.score ** 3) / (suspect.score ** 3 + rivals));
+    // Coverage aims a short stretch well, so there a runner-up does not inherit the room that better ones left.
+    const [pool, rivals] = suspect.covered ? [budget, suspects] : [room, suspects.slice(suspects.indexOf(suspect))];
+    const odds = suspect.score ** 3 / rivals.reduce((sum, { score }) => sum + score ** 3, 0);
+    const share = Math.max(LEAST_SHARE, pool * FAVOUR * odds);
     const section = showFunction(suspect, Math.min(room, share));
     sections.push({ ...section, suspect });
     room -= section.text.length + 2;

@@ -34,10 +34,10 @@ function emptyPackage(name) {
 
 /** Has the program search, be refused an edit that does not parse (which takes the grammars), and fix the project. */
 async function expectItWorks(program, ...args) {
-  const calc = project({ ...CALC, 'notes/todo.txt': 'a needle\n', 'tool.py': 'def one():\n    return 1\n' });
+  const calc = project({ ...CALC, 'notes/todo.txt': 'a needle\n' });
   const model = await ollama([
-    call('explore', { search: ['needle'], read: ['tool.py', 'calc.js'] }),
-    call('edit_file', { path: 'tool.py', old: 'return 1', new: 'return (1' }),
+    call('explore', { search: ['needle'], read: ['calc.js'] }),
+    call('edit_file', { path: 'calc.js', old: 'a - b', new: '(a + b' }),
     FIX,
   ]);
   args.push('run', '--json', '--yes', '--review', 'off', '--host', model.url, '--model', model.model);
@@ -47,7 +47,8 @@ async function expectItWorks(program, ...args) {
   });
   expect(JSON.parse(stdout.trim().split('\n').at(-1))).toMatchObject({ status: 'done', changedFiles: ['calc.js'] });
   expect(model.told(1)).toContain('notes/todo.txt');
-  expect(calc.read('calc.js')).toContain('a + b');
+  expect(model.told(2)).toMatch(/syntax|parse/i);
+  expect(calc.read('calc.js')).toContain('return a + b;');
 }
 
 /** The server also takes a ripgrep from the PATH, so a fix alone does not show that the package has one. */
@@ -98,7 +99,7 @@ test('from the VSIX, which holds nothing that is tied to a platform', async () =
   const unpacked = join(base, 'vsix');
   await exec(base, 'unzip', '-q', join(clone, 'handrail.vsix'), '-d', unpacked);
   const files = readdirSync(unpacked, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const portable = /\.(c?js|css|json|md|svg|txt|wasm|xml|vsixmanifest)$/;
+  const portable = /\.(c?js|css|json|md|py|svg|txt|wasm|xml|vsixmanifest)$/;
   expect(files.map(({ name }) => name).filter((name) => !portable.test(name))).toEqual([]);
   expect(existsSync(join(unpacked, 'extension/node_modules'))).toBe(false);
   await expectItWorks(process.execPath, join(unpacked, 'extension/dist/handrail.js'));
