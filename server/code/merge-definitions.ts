@@ -270,8 +270,9 @@ export async function mergeDefinitions(
     shown: ({ start, end }) => shown?.some(([from, to]) => from <= lineOf(end) && lineOf(start) <= to) ?? true,
     asked: ({ start }) => lineOf(start) === asked,
   });
-  // An assignment to `module.exports` may drop names, so it has a rule of its own.
-  const definitions = given.definitions.flatMap((one) => (one.name === 'module.exports' ? one.members : [one]));
+  // A list assigned to `module.exports` may drop names, so it has a rule of its own.
+  const isList = ({ name, kind }: Definition): boolean => name === 'module.exports' && kind === 'value';
+  const definitions = given.definitions.flatMap((one) => (isList(one) ? one.members : [one]));
   merge.merge(
     definitions.filter((one) => !isExampleCall(one, given)),
     file.definitions,

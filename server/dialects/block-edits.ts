@@ -1,6 +1,6 @@
 import type { Run } from '../base/run.ts';
 import { blockNames, mergeDefinitions } from '../code/merge-definitions.ts';
-import { definedNames, outline } from '../code/outline.ts';
+import { definedNames, type Outline, outline } from '../code/outline.ts';
 import { type Lines, smallestEdit } from '../code/place-block.ts';
 import { symbolsOf } from '../code/symbols.ts';
 import { isTestFile } from '../code/tests/test-files.ts';
@@ -23,6 +23,18 @@ export const REPLACEMENT_FORM = '<<<<<<< SEARCH\nold lines\n=======\nnew lines\n
 async function afterLastDefinition(path: string, text: string, block: string): Promise<string> {
   const last = (await outline(path, text))?.definitions.findLast(({ kind }) => kind !== 'value');
   return last ? `${text.slice(last.start, last.end)}\n\n${block}` : block;
+}
+
+/** Whether `block` is sound code without a constant or an import that `text` has, and so is only a part of it. */
+async function leavesOutValues(path: string, text: string, block: string): Promise<boolean> {
+  const [file, given] = [await outline(path, text), await outline(path, block)];
+  if (!file || !given?.parses) return false;
+  const bound = ({ definitions, imports }: Outline): string[] => [
+    ...definitions.map(({ name }) => name),
+    ...imports.flatMap(({ names }) => names),
+  ];
+  const kept = new Set(bound(given));
+  return bound(file).some((name) => !kept.has(name));
 }
 
 /** Turns the code blocks of one reply into edits. A block that only illustrates is no edit. */
@@ -182,6 +194,7 @@ export class BlockEdits {
     const adds = lost.length === before.length && after.some(brief.mentions);
     const merged = await mergeDefinitions(path, text, adds ? await afterLastDefinition(path, text, body) : body, hints);
     if (merged && (merged.text !== text || lost.length > 0 || !titled)) return merged.text;
+    if (lost.length === 0 && !brief.removes && (await leavesOutValues(path, text, body))) return merged?.text;
     // It does not parse, or it changes only what lies between the definitions. The write's guards judge it.
     return lost.length === 0 || (titled && after.length === 0 && kept * 2 >= oldLines.length) ? body : undefined;
   }

@@ -96,6 +96,14 @@ test.each([
     ['+', '-'],
   ],
   [
+    'the exported function, with its assignment',
+    'a.js',
+    'const N = 1;\nmodule.exports = function (s) {\n  return s + N;\n};\n',
+    'module.exports = function (s) {\n  return s - N;\n};',
+    undefined,
+    ['+', '-'],
+  ],
+  [
     'a function inside a wrapper',
     'a.js',
     '(function () {\n  function f(a) {\n    return a + 1;\n  }\n})();\n',
@@ -202,4 +210,21 @@ test.each([
   expect((await symbolsOf(path, text)).map(({ qualified, from, to }) => `${qualified} ${from}-${to}`)).toEqual(
     expected,
   );
+});
+
+test.each([
+  ['a.js', "'use strict';\nconst N = 1;\n\n", 'module.exports = function f(a) {\n  return a + N;\n};\n'],
+  ['a.js', "import { N } from './n.js';\n\n", 'export default function f(a) {\n  return a + N;\n}\n'],
+  ['a.js', 'const N = 1;\n\n', 'module.exports = class F {\n  f(a) {\n    return a + N;\n  }\n};\n'],
+  ['a.py', 'import os\nUSED_ELSEWHERE = 2\n\n\n', 'def f(a):\n    return a + os.sep\n'],
+])("a file's only definition never takes the place of all of %s: %j", async (path, head, definition) => {
+  for (const code of [definition, definition.replace('+', '-')]) {
+    for (const title of ['', `${path}\n`]) {
+      const run = runScope(project({ [path]: head + definition }), { tiny: true });
+      run.emit({ type: 'seen', kind: 'file', path, hash: hash(head + definition) });
+      const dialect = textDialect(run, new Files(run), BUILT_IN, { lines: () => undefined });
+      const { actions } = await read(dialect, title + block(code.trimEnd()));
+      expect(actions.map(({ args }) => args.content)).toEqual([head + code]);
+    }
+  }
 });
