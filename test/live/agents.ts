@@ -1,17 +1,21 @@
 import { join } from 'node:path';
 import { INSIDE } from './sandbox/sandbox.ts';
 
+const handrailIn = (folder, { task, url, model, window, settings }) => ({
+  argv: ['node', join(folder, 'dist/handrail.js'), 'run', '--json', '--yes', '--', task.request],
+  home: {
+    '.config/handrail/settings.json': JSON.stringify({ ...settings, host: url, model, contextTokens: window }),
+  },
+});
+
 /**
  * How each agent is set up and started. Each takes { task, url, model, window, peers, tools, settings } and gives
  * { argv, env, home }, where `home` holds files for its home folder. All keep their own default prompts and sampling.
  */
 export const AGENTS = {
-  handrail: ({ task, url, model, window, tools, settings }) => ({
-    argv: ['node', join(tools, 'dist/handrail.js'), 'run', '--json', '--yes', '--', task.request],
-    home: {
-      '.config/handrail/settings.json': JSON.stringify({ ...settings, host: url, model, contextTokens: window }),
-    },
-  }),
+  handrail: (options) => handrailIn(options.tools, options),
+
+  released: (options) => handrailIn(options.released, { ...options, settings: {} }),
 
   pi: ({ task, url, model, window, peers }) => {
     // Ollama's /v1 knows neither the developer role nor max_completion_tokens.

@@ -41,6 +41,7 @@ export class Arena {
       [INSIDE.tools]: this.tools,
       [`${INSIDE.tools}/node_modules`]: realpathSync(here('../../node_modules')),
       ...peerMounts(this.options.peers),
+      ...(this.options.released && { [this.options.released]: this.options.released }),
     });
     await this.gateway.listen(this.socket);
   }
@@ -52,7 +53,9 @@ export class Arena {
 
   /** Loads the model off the clock. pi cannot ask for a window, so for it the server's default must be ours. */
   async prepare(agent) {
-    const { model, window, signal } = this.options;
+    const { model, window, signal, speculate } = this.options;
+    // The released commit's own engine has no speculation, so it is not lent this one's.
+    await speculate?.(agent !== 'released');
     const messages = [{ role: 'user', content: 'hi' }];
     if (agent !== 'pi')
       return this.gateway.ask('/api/chat', { model, messages, options: { num_ctx: window, num_predict: 1 } }, signal);
@@ -103,7 +106,7 @@ export class Arena {
     // Throws if the server has gone, so that the agent is not blamed for it.
     await (timedOut && requests[0] ? this.drain(requests[0]) : this.gateway.ask('/api/version'));
     const solved = await task.grade({ root: project, answer: '' }, this.sandbox.shell);
-    const own = agent === 'handrail' ? resultOf(printedEvents(stdout))?.status : undefined;
+    const own = ['handrail', 'released'].includes(agent) ? resultOf(printedEvents(stdout))?.status : undefined;
     return { solved, status: timedOut ? 'timeout' : (own ?? `exit ${code}`), ms, requests: requests.length };
   }
 }

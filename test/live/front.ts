@@ -44,12 +44,17 @@ async function answer(backend, body, response) {
 
 /**
  * Serves the embedded engine as Ollama would, without tools, so that agents can be compared on it where Ollama's build
- * is slow. Every agent gets its speculation, and none gets its saved states or Handrail's watch on replies.
+ * is slow. No agent gets its saved states or Handrail's watch on replies.
  */
 export async function front(gguf, window, signal) {
   runEngineFromSource();
-  const settings = Settings.parse({ model: gguf, contextTokens: window, disable: ['saved-prefix'] });
-  const backend = await connectEmbedded({ settings, signal });
+  let backend;
+  async function speculate(on) {
+    const disable = ['saved-prefix', ...(on ? [] : ['speculation'])];
+    const settings = Settings.parse({ model: gguf, contextTokens: window, disable });
+    backend = await connectEmbedded({ settings, signal });
+  }
+  await speculate(true);
   const { parameters, contextTokens } = backend.info;
   const model = 'local';
   const pages = {
@@ -75,5 +80,5 @@ export async function front(gguf, window, signal) {
     }
   });
   const { url, close } = await listen(server);
-  return { host: url, model, close: () => Promise.all([close(), stopEngine()]) };
+  return { host: url, model, speculate, close: () => Promise.all([close(), stopEngine()]) };
 }

@@ -26,6 +26,7 @@ Usage: npx tsx test/live/peers.ts (--host URL --model NAME | --gguf FILE) (--hum
   --real-bugs FILE      faults in real libraries, in the file's order; not for one-shot
   --case ID             with --real-bugs, only this task; may be repeated
   --peers DIR           where install-peers.sh put pi and Aider
+  --released DIR        a built clone of an earlier Handrail, to run as the agent "released"
   --agents A,B          of ${Object.keys(AGENTS).join(', ')} (all)
   --tasks N             how many to draw (30)
   --split NAME          held-out (default), tuning or all
@@ -41,7 +42,7 @@ Usage: npx tsx test/live/peers.ts (--host URL --model NAME | --gguf FILE) (--hum
 `;
 
 const VALUES =
-  'host model gguf real-bugs humanevalfix peers out agents tasks split seed repeats window time-limit block bwrap'.split(
+  'host model gguf real-bugs humanevalfix peers released out agents tasks split seed repeats window time-limit block bwrap'.split(
     ' ',
   );
 const OPTIONS = {
@@ -105,7 +106,7 @@ function tasksOf(
 await script(async (argv, signal) => {
   const flags = parse(argv, HELP, OPTIONS, 0)?.values;
   if (!flags) return 0;
-  const unfit = [flags.gguf && 'pi', flags['real-bugs'] && 'one-shot'];
+  const unfit = [flags.gguf && 'pi', flags['real-bugs'] && 'one-shot', !flags.released && 'released'];
   const agents = flags.agents?.split(',') ?? Object.keys(AGENTS).filter((agent) => !unfit.includes(agent));
   const unknown = agents.find((agent) => !Object.hasOwn(AGENTS, agent) || unfit.includes(agent));
   if (unknown !== undefined) throw new UsageError(`There is no agent "${unknown}" for this comparison. See --help.`);
@@ -133,10 +134,10 @@ await script(async (argv, signal) => {
 
   const out = resolve(flags.out);
   const results = new Results(join(out, 'results.jsonl'));
-  const peers = flags.peers && resolve(flags.peers);
+  const [peers, released] = [flags.peers, flags.released].map((folder) => folder && resolve(folder));
   if (!flags.report) {
     const served = flags.gguf ? await front(resolve(flags.gguf), window, signal) : undefined;
-    const options = { host, model, ...served, window, seconds, peers, bwrap, settings, signal };
+    const options = { host, model, ...served, window, seconds, peers, released, bwrap, settings, signal };
     await runAll(planned, results, out, options).finally(() => served?.close());
   }
   writeSummary(planned, results, out);
