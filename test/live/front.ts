@@ -48,13 +48,14 @@ async function answer(backend, body, response) {
  */
 export async function front(gguf, window, signal) {
   runEngineFromSource();
-  let backend;
-  async function speculate(on) {
-    const disable = ['saved-prefix', ...(on ? [] : ['speculation'])];
-    const settings = Settings.parse({ model: gguf, contextTokens: window, disable });
-    backend = await connectEmbedded({ settings, signal });
+  function connect(speculation) {
+    const disable = ['saved-prefix', ...(speculation ? [] : ['speculation'])];
+    return connectEmbedded({ settings: Settings.parse({ model: gguf, contextTokens: window, disable }), signal });
   }
-  await speculate(true);
+  let backend = await connect(true);
+  async function speculate(on) {
+    backend = await connect(on);
+  }
   const { parameters, contextTokens } = backend.info;
   const model = 'local';
   const pages = {
