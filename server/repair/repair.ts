@@ -1,8 +1,9 @@
-import { count, fenced, listed, paragraphs } from '../../shared/text.ts';
+import { count, fenced, listed, oneLine, paragraphs } from '../../shared/text.ts';
 import type { Specialist, Start } from '../agent/agent.ts';
 import type { Exit } from '../agent/exit.ts';
 import { Gate } from '../agent/gate.ts';
 import { traced } from '../agent/steps.ts';
+import { droppedLines } from '../code/dropped-lines.ts';
 import { smallestEdit } from '../code/place-block.ts';
 import { isEdit, type Reading } from '../dialects/dialect.ts';
 import { closeSuspects } from '../locate/suspects.ts';
@@ -22,6 +23,10 @@ const OUTCOMES: Readonly<Record<Outcome, string>> = {
 };
 
 type Stage = () => Promise<Exit | undefined>;
+
+function withCaution(exit: Exit, caution: string): Exit {
+  return caution && exit.end === 'finished' ? { ...exit, why: [exit.why, caution].filter(Boolean).join(' ') } : exit;
+}
 
 /** Mends a failing check: candidates are proposed, tried out of the user's sight, and only one that helps is written. */
 class Repair {
@@ -90,7 +95,19 @@ class Repair {
       const output = outcome === 'fails' ? (await Promise.all(diffs)).join('') : undefined;
       return { parts: [], outcome: OUTCOMES[outcome], failed: outcome === 'fails', output };
     });
-    return step.state === 'ok' ? this.land(reading, step.outcome === OUTCOMES.passes, this.attempts > 1) : undefined;
+    if (step.state !== 'ok') return undefined;
+    const caution = this.attempts > 1 ? BY_TRIAL : await this.lossIn(candidate);
+    return this.land(reading, step.outcome === OUTCOMES.passes, caution);
+  }
+
+  /** A small model often writes its fix over a line that was right, and that no test needs. */
+  private async lossIn(candidate: Candidate): Promise<string> {
+    const { files } = this.start.session.bench;
+    const each = [...candidate].map(async ([path, text]) => droppedLines((await files.read(path))?.text ?? '', text));
+    const [first, ...rest] = (await Promise.all(each)).flat();
+    if (!first) return '';
+    const others = rest.length > 0 ? ` and ${count(rest.length, 'more line')}` : '';
+    return `The change drops \`${oneLine(first, 80)}\`${others}, which the tests may not cover. Read the diff.`;
   }
 
   /** The user is asked only about a change that has passed the whole check. Unasked, the real run does that job. */
@@ -127,12 +144,12 @@ class Repair {
     return this.land(
       { actions, prose: '', message: { role: 'assistant', content: fenced(edit.new.trimEnd()) } },
       true,
-      true,
+      BY_TRIAL,
     );
   }
 
   /** Writes a candidate the usual way, and runs the check for real. Undefined if it had to be taken back. */
-  private async land(reading: Reading, mends: boolean, byTrial: boolean): Promise<Exit | undefined> {
+  private async land(reading: Reading, mends: boolean, caution: string): Promise<Exit | undefined> {
     const { session, checks, steering } = this.start;
     const { run } = session;
     const steps = await session.perform(reading.actions, reading.prose);
@@ -151,7 +168,7 @@ class Repair {
       next?.kind === 'exit'
         ? next.exit
         : await this.carryOn(reading, paragraphs(checked?.text, next?.kind === 'continue' && next.note));
-    return byTrial && exit.end === 'finished' ? { ...exit, why: [exit.why, BY_TRIAL].filter(Boolean).join(' ') } : exit;
+    return withCaution(exit, caution);
   }
 
   private carryOn(reading: Reading, note: string): Promise<Exit> {
@@ -172,7 +189,7 @@ class Repair {
     if (best) await this.proposals.show(best, cue);
     const left = run.settings.maxSteps - this.attempts;
     const exit = await carryOn(steered ? left : Math.min(left, LAST_STEPS));
-    if (exit.end === 'finished' && !steered) return { ...exit, why: [exit.why, BY_TRIAL].filter(Boolean).join(' ') };
+    if (exit.end === 'finished' && !steered) return withCaution(exit, BY_TRIAL);
     if (exit.end !== 'gave-up' || steered || run.workingSet.currentCheck?.verdict === 'passed') return exit;
     await this.putBack();
     return { end: 'gave-up', why: 'No fix was found.' };

@@ -27,7 +27,7 @@ describe('in a long file', () => {
     const { result } = await run(p, server, 'The tests fail', ['--allow', 'node --test']);
     expect([result.status, server.requests.length]).toEqual(['done', 1]);
     expect(p.read('lib/shop.js')).toBe(LONG_FILE['lib/shop.js'].replace(DISCOUNT, MENDED));
-    expect(result.summary).not.toContain('by trial');
+    expect(result.summary).not.toContain('Read the diff');
     expect(server.requests[0].options.num_predict).toBeLessThan(300);
   });
 
@@ -54,6 +54,13 @@ describe('in a long file', () => {
     ]);
     expect(result.summary).toMatch(/a quarter off\. The likeliest place is lib\/shop\.js:98[45], in discount/);
   });
+});
+
+test('a first fix that drops a line says so, though the tests pass', async () => {
+  const p = project({ ...CALC, 'calc.js': BROKEN.replace('  return a - b;', '  Object.freeze([a, b]);\n$&') });
+  const { result } = await run(p, await small([add('+')]), TASK, QUICK);
+  expect([result.status, p.read('calc.js')]).toEqual(['done', FIXED]);
+  expect(result.summary).toContain('The change drops `Object.freeze([a, b]);`, which the tests may not cover.');
 });
 
 test('the user is asked once, about a change that is known to pass', async () => {
