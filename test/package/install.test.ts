@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { rgPath } from '@vscode/ripgrep';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
@@ -33,7 +34,7 @@ function emptyPackage(name) {
 }
 
 /** Has the program search, be refused an edit that does not parse (which takes the grammars), and fix the project. */
-async function expectItWorks(program, ...args) {
+async function expectItWorks(program, args = [], variables = {}) {
   const calc = project({ ...CALC, 'notes/todo.txt': 'a needle\n' });
   const model = await ollama([
     call('explore', { search: ['needle'], read: ['calc.js'] }),
@@ -43,7 +44,7 @@ async function expectItWorks(program, ...args) {
   args.push('run', '--json', '--yes', '--review', 'off', '--host', model.url, '--model', model.model);
   const { stdout } = await promisify(execFile)(program, [...args, 'Fix add in calc.js'], {
     cwd: calc.root,
-    env: { ...calc.env, PATH: env.PATH },
+    env: { ...calc.env, PATH: env.PATH, ...variables },
   });
   expect(JSON.parse(stdout.trim().split('\n').at(-1))).toMatchObject({ status: 'done', changedFiles: ['calc.js'] });
   expect(model.told(1)).toContain('notes/todo.txt');
@@ -102,5 +103,6 @@ test('from the VSIX, which holds nothing that is tied to a platform', async () =
   const portable = /\.(c?js|css|json|md|py|svg|txt|wasm|xml|vsixmanifest)$/;
   expect(files.map(({ name }) => name).filter((name) => !portable.test(name))).toEqual([]);
   expect(existsSync(join(unpacked, 'extension/node_modules'))).toBe(false);
-  await expectItWorks(process.execPath, join(unpacked, 'extension/dist/handrail.js'));
+  // The extension names the editor's own ripgrep in the same way.
+  await expectItWorks(process.execPath, [join(unpacked, 'extension/dist/handrail.js')], { HANDRAIL_RIPGREP: rgPath });
 });
