@@ -1,22 +1,20 @@
-import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { oneLine, plain } from '../../shared/text.ts';
 import { codeOf, Refusal } from '../base/errors.ts';
+import { type GitOptions, LIST_SETTINGS, runGit, withoutFilters } from '../base/git.ts';
 import type { Run } from '../base/run.ts';
-import { childEnvironment, findProgram } from '../base/shell.ts';
+import { childEnvironment } from '../base/shell.ts';
 import { resolvePath } from '../workspace/paths.ts';
 import { isSecret } from '../workspace/secrets.ts';
 import { RESULT_KEPT } from './output.ts';
 
 const SECONDS = 60;
+const CUT = '[the rest is cut]';
 
-/** Each of these names a program for git to run, or has it write. */
 const SETTINGS = [
-  'core.fsmonitor=false',
-  `core.hooksPath=${devNull}`,
-  'core.splitIndex=false',
+  // Each of these could have git run a program.
   'log.showSignature=false',
   'format.pretty=medium',
   'status.submoduleSummary=false',
@@ -91,45 +89,34 @@ interface Said {
   output: string;
 }
 
-function git(run: Run, args: readonly string[], more: NodeJS.ProcessEnv = {}): Promise<Said> {
-  const program = findProgram('git');
-  if (!program) throw new Refusal('Not run: git is not installed. Read the files instead.');
-  // A partial clone would fetch what it lacks, through a program that the repository names.
-  const env = { ...childEnvironment(run), GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', ...more };
-  const options = { cwd: run.root, env, signal: run.signal, timeout: SECONDS * 1000, maxBuffer: RESULT_KEPT };
-  return new Promise((done) => {
-    execFile(program, ['--no-pager', ...args], { ...options, windowsHide: true }, (error, stdout, stderr) => {
-      if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
-        done({ ok: true, output: `${stdout}\n[the rest is cut]` });
-      else
-        done({ ok: !error, output: error ? stderr || (error.killed ? `Timed out after ${SECONDS} s.` : '') : stdout });
-    }).stdin?.end();
-  });
+async function git(run: Run, args: readonly string[], more?: Pick<GitOptions, 'settings' | 'env'>): Promise<Said> {
+  const limits = { signal: run.signal, seconds: SECONDS, mostBytes: RESULT_KEPT };
+  const ran = await runGit(args, { cwd: run.root, inherited: childEnvironment(run), ...limits, ...more });
+  if (!ran) throw new Refusal('Not run: git is not installed. Read the files instead.');
+  const { error, stdout, stderr } = ran;
+  if (!error) return { ok: true, output: String(stdout) };
+  if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return { ok: true, output: `${stdout}\n${CUT}` };
+  return { ok: false, output: String(stderr) || (error.killed ? `Timed out after ${SECONDS} s.` : '') };
 }
 
-/** Settings that switch off every filter, since git passes a changed file through its filter to compare it. */
-async function withoutFilters(run: Run): Promise<string[]> {
-  const { ok, output } = await git(run, ['config', '-z', '--name-only', '--list']);
-  const names = output.split('\0').flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []);
-  if (!ok || names.some((name) => name.includes('=')) || output.endsWith('[the rest is cut]'))
-    throw new Refusal("Not run: the repository's configuration cannot be read safely. Read the files instead.");
-  return [...new Set(names)].flatMap((name) =>
-    ['clean=', 'smudge=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`),
-  );
+async function filtersOff(run: Run): Promise<string[]> {
+  const { ok, output } = await git(run, LIST_SETTINGS);
+  const settings = ok && !output.endsWith(CUT) && withoutFilters(output);
+  if (settings) return settings;
+  throw new Refusal("Not run: the repository's configuration cannot be read safely. Read the files instead.");
 }
 
 /** Runs what `gitRead` gave. It writes nothing and starts no other program, so it needs no approval. */
 export async function lookAtGit(run: Run, args: readonly string[]): Promise<Said> {
   if (!run.settings.trusted) throw new Refusal('Not run: this workspace is not trusted. Read the files instead.');
-  const [index, filters] = await Promise.all([git(run, ['rev-parse', '--git-path', 'index']), withoutFilters(run)]);
+  const [index, filters] = await Promise.all([git(run, ['rev-parse', '--git-path', 'index']), filtersOff(run)]);
   if (!index.ok) return index;
   const folder = mkdtempSync(join(tmpdir(), 'handrail-index-'));
   try {
     // A diff refreshes the index, so it gets a copy.
     const [real, copy] = [resolve(run.root, index.output.trimEnd()), join(folder, 'index')];
     if (existsSync(real)) cpSync(real, copy, { preserveTimestamps: true, dereference: true });
-    const settings = [...SETTINGS, ...filters].flatMap((setting) => ['-c', setting]);
-    const { ok, output } = await git(run, [...settings, ...args], { GIT_INDEX_FILE: copy });
+    const { ok, output } = await git(run, args, { settings: [...SETTINGS, ...filters], env: { GIT_INDEX_FILE: copy } });
     run.signal.throwIfAborted();
     return { ok, output: plain(withoutSecrets(output)).trimEnd() };
   } finally {

@@ -1,11 +1,11 @@
 import { count, oneLine } from '../../shared/text.ts';
 import { Refusal } from '../base/errors.ts';
+import { inRepository } from '../base/git.ts';
 import type { Run } from '../base/run.ts';
 import { quoteAll } from '../base/shell.ts';
 import { parseScript } from '../code/shell/parse.ts';
 import { gitRead, lookAtGit } from '../commands/git-look.ts';
 import { loneWords } from '../commands/policy/prefix.ts';
-import { inRepository } from '../workspace/recovery/repository.ts';
 import { runCommand } from './run-command.ts';
 import type { Tool } from './tool.ts';
 

@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { inRepository, runGit } from '../../base/git.ts';
 import { relativeTo } from '../../base/relative.ts';
 import { AMBIGUOUS, type Layout, NO_LAYOUT, outputFolders } from './excluded.ts';
 
@@ -15,18 +14,10 @@ type Tracking = Omit<Layout, 'worktrees'>;
 const gitFolders = new Map<string, Promise<string[]>>();
 const trackings = new Map<string, { stamp: string; tracking: Promise<Tracking> }>();
 
-/** Its output, or nothing where git is missing or fails. A repository's settings must not get to start a program. */
+/** Its output, or nothing where git is missing or fails. */
 async function git(root: string, ...args: string[]): Promise<string> {
-  const options = { maxBuffer: 2 ** 26, timeout: 10_000, windowsHide: true };
-  const ran = promisify(execFile)('git', ['-C', root, '-c', 'core.fsmonitor=false', ...args], options);
-  return ran.then(
-    ({ stdout }) => stdout,
-    () => '',
-  );
-}
-
-function isInRepository(folder: string): boolean {
-  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
+  const ran = await runGit(args, { cwd: root, seconds: 10, mostBytes: 2 ** 26 });
+  return ran && !ran.error ? ran.stdout.toString() : '';
 }
 
 async function trackingOf(root: string): Promise<Tracking> {
@@ -57,7 +48,7 @@ async function worktreesIn(root: string, common: string): Promise<string[]> {
 
 /** Git is asked again only when its index has changed. */
 export async function layoutOf(root: string): Promise<Layout> {
-  if (!isInRepository(root)) return NO_LAYOUT;
+  if (!inRepository(root)) return NO_LAYOUT;
   const asked =
     gitFolders.get(root) ?? git(root, 'rev-parse', '--git-dir', '--git-common-dir').then((out) => out.split('\n'));
   gitFolders.set(root, asked);

@@ -1,19 +1,20 @@
-import { execFile } from 'node:child_process';
 import { constants, copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { type GitOptions, inRepository, LIST_SETTINGS, runGit, withoutFilters } from '../../base/git.ts';
 import { hash } from '../../base/hash.ts';
-import { findProgram } from '../../base/shell.ts';
 import { isLink } from '../atomic.ts';
 import { type Unwatched, unwatchedIn } from './index-flags.ts';
 import { MOST_FILE_BYTES, MOST_RUN_BYTES } from './vault.ts';
 import type { Version } from './version.ts';
 
-/** A repository's configuration can name programs, and a command can write that configuration. None may run here. */
+/** So that `status` misses no change, and does no needless work. */
 const SETTINGS = [
-  ...['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'core.splitIndex=false', 'protocol.allow=never'],
-  ...['core.trustctime=true', 'core.checkStat=default', 'core.ignoreStat=false', 'status.aheadBehind=false'],
-].flatMap((setting) => ['-c', setting]);
+  'core.trustctime=true',
+  'core.checkStat=default',
+  'core.ignoreStat=false',
+  'status.aheadBehind=false',
+];
 const STATUS = 'status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=all --no-renames'.split(' ');
 /** In `ls-files --stage -v`: what `status` is told to pass over, and submodules. */
 const UNWATCHED = /\0(?:. (160000)|[a-zS] \d+) \w+ \d\t([^\0]+)/g;
@@ -41,40 +42,25 @@ export interface Listing {
   nested: string[];
 }
 
-type Environment = Record<string, string>;
+type Extras = Pick<GitOptions, 'settings' | 'env' | 'input'>;
 
-function git(cwd: string, args: string[], extra: Environment = {}, input = ''): Promise<Buffer | undefined> {
-  const program = findProgram('git');
-  if (!program) return Promise.resolve(undefined);
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^GIT_(?!CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)$|CEILING)/.test(name),
-  );
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...extra };
-  const options = { cwd, env, encoding: 'buffer', timeout: 120_000, maxBuffer: 2 * MOST_RUN_BYTES } as const;
-  return new Promise((done) => {
-    const child = execFile(program, [...SETTINGS, ...args], options, (error, stdout) => {
-      // 1 is how `config` and `check-ignore` say "none".
-      done(error && error.code !== 1 ? undefined : stdout);
-    });
-    child.stdin?.on('error', () => {}).end(input);
-  });
+async function git(cwd: string, args: readonly string[], extras: Extras = {}): Promise<Buffer | undefined> {
+  const settings = [...SETTINGS, ...(extras.settings ?? [])];
+  const ran = await runGit(args, { ...extras, cwd, settings, seconds: 120, mostBytes: 2 * MOST_RUN_BYTES });
+  // 1 is how `check-ignore` says "none".
+  return ran?.error && ran.error.code !== 1 ? undefined : ran?.stdout;
 }
 
 function inside(
   root: string,
   repository: Repository,
-  args: string[],
-  extra?: Environment,
-  input?: string,
+  args: readonly string[],
+  extras: Extras = {},
 ): Promise<Buffer | undefined> {
   // A command may have deleted the folder, while its objects are still there.
   const workTree = existsSync(repository.workTree) ? repository.workTree : root;
-  const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: repository.index };
-  return git(workTree, ['--literal-pathspecs', ...args], { ...env, ...extra }, input);
-}
-
-export function inRepository(folder: string): boolean {
-  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && inRepository(dirname(folder)));
+  const env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: repository.index, ...extras.env };
+  return git(workTree, ['--literal-pathspecs', ...args], { ...extras, env });
 }
 
 /** Undefined where git cannot say. */
@@ -107,16 +93,6 @@ export async function openRepository(root: string, folder: string, scratch: stri
 const scopeOf = ({ prefix }: Repository): string[] => (prefix ? ['--', prefix] : []);
 const pathIn = ({ folder, prefix }: Repository, name: string): string => folder + name.slice(prefix.length);
 
-async function withoutFilters(root: string, repository: Repository): Promise<Environment | undefined> {
-  const output = await inside(root, repository, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.']);
-  const keys = output?.toString().split('\0').filter(Boolean);
-  const pairs = keys?.flatMap((key, i) => [
-    [`GIT_CONFIG_KEY_${i}`, key],
-    [`GIT_CONFIG_VALUE_${i}`, ''],
-  ]);
-  return pairs && { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(pairs.length / 2) };
-}
-
 const unwatched = new WeakMap<Repository, Unwatched[]>();
 
 async function findUnwatched(root: string, repository: Repository): Promise<Unwatched[]> {
@@ -137,10 +113,11 @@ export async function listRepository(
 ): Promise<Listing | undefined> {
   // Without its index git would call every file new.
   if (!existsSync(repository.workTree) || !existsSync(repository.index)) return undefined;
-  const env = await withoutFilters(root, repository);
-  const locks = { GIT_OPTIONAL_LOCKS: refresh ? '1' : '0' };
+  const listed = await inside(root, repository, LIST_SETTINGS);
+  const settings = listed && withoutFilters(listed.toString());
+  const env = { GIT_OPTIONAL_LOCKS: refresh ? '1' : '0' };
   const [output, passedOver] = await Promise.all([
-    env && inside(root, repository, [...STATUS, ...scopeOf(repository)], { ...env, ...locks }),
+    settings && inside(root, repository, [...STATUS, ...scopeOf(repository)], { settings, env }),
     unwatched.get(repository) ?? findUnwatched(root, repository).catch(() => undefined),
   ]);
   if (!output || !passedOver) return undefined;
@@ -209,7 +186,7 @@ export async function cleanVersions(
   const versions = new Map<string, Version>();
   if (wanted.length === 0) return versions;
   const input = wanted.map(([, { object }]) => `${object}\n`).join('');
-  const output = await inside(root, repository, ['cat-file', '--batch'], {}, input);
+  const output = await inside(root, repository, ['cat-file', '--batch'], { input });
   let at = 0;
   for (const [path, entry] of wanted) {
     const start = (output?.indexOf('\n', at) ?? -1) + 1;

@@ -2,10 +2,11 @@ import { existsSync, lstatSync, readdirSync, readFileSync, type Stats } from 'no
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import ignore, { type Ignore } from 'ignore';
+import { inRepository } from '../../base/git.ts';
 import { foldersAbove } from '../../base/relative.ts';
 import { attempt } from '../atomic.ts';
 import { bytesAt } from '../swap.ts';
-import { inRepository, type Listing, listRepository, openRepository, type Repository } from './repository.ts';
+import { type Listing, listRepository, openRepository, type Repository } from './repository.ts';
 import type { Deposit, Vault } from './vault.ts';
 
 /** Untracked, these are a tool's own output even where no ignore file says so. */
