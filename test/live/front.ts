@@ -3,29 +3,28 @@ import { json } from 'node:stream/consumers';
 import { connectEmbedded, stopEngine } from '../../server/models/embedded/connect.ts';
 import { Settings } from '../../shared/settings.ts';
 import { listen } from '../support/ollama-server.ts';
+import { answerV1 } from './front-v1.ts';
 import { runEngineFromSource } from './model.ts';
 
-const DEFAULT_REPLY_TOKENS = 4096;
+const DEFAULTS = { maxTokens: 4096, temperature: 0.8, think: false };
 
 /** A last assistant message is the start of the reply, as in Ollama. Thinking is off unless it is asked for. */
 function generationOf({ messages, prompt, raw, think, options = {} }, signal) {
   const all = (messages ?? [{ role: 'user', content: prompt }]).map(({ role, content }) => ({ role, content }));
   const prefill = all.at(-1).role === 'assistant' ? all.pop().content : undefined;
-  const maxTokens = options.num_predict > 0 ? options.num_predict : DEFAULT_REPLY_TOKENS;
-  const temperature = options.temperature ?? 0.8;
+  const maxTokens = options.num_predict > 0 ? options.num_predict : DEFAULTS.maxTokens;
+  const temperature = options.temperature ?? DEFAULTS.temperature;
   return { messages: all, tools: [], prefill, raw, maxTokens, temperature, think: think === true, signal };
 }
 
-async function answer(backend, body, response) {
-  const hungUp = new AbortController();
-  response.on('close', () => hungUp.abort());
+async function answer(backend, body, response, signal) {
   const counts = {};
   let whole = '';
   const line = (content, rest) => {
     const text = body.messages ? { message: { role: 'assistant', content } } : { response: content };
     return `${JSON.stringify({ model: body.model, ...text, done: false, ...rest })}\n`;
   };
-  for await (const piece of backend.generate(generationOf(body, hungUp.signal))) {
+  for await (const piece of backend.generate(generationOf(body, signal))) {
     Object.assign(counts, piece.counted);
     if (piece.phase === 'text' && body.stream === false) whole += piece.delta;
     else if (piece.phase === 'text') response.write(line(piece.delta));
@@ -43,8 +42,8 @@ async function answer(backend, body, response) {
 }
 
 /**
- * Serves the embedded engine as Ollama would, without tools, so that agents can be compared on it where Ollama's build
- * is slow. No agent gets its saved states or Handrail's watch on replies.
+ * Serves the embedded engine as Ollama would, with tools only at /v1, so that agents can be compared on it where
+ * Ollama's build is slow. No agent gets its saved states or Handrail's watch on replies.
  */
 export async function front(gguf, window, signal) {
   runEngineFromSource();
@@ -61,6 +60,7 @@ export async function front(gguf, window, signal) {
   const pages = {
     '/api/version': { version: '0.0.0' },
     '/api/tags': { models: [{ name: model }] },
+    '/api/ps': { models: [{ name: model, context_length: contextTokens }] },
     '/api/show': {
       capabilities: ['completion'],
       template: '{{ .Messages }}',
@@ -70,11 +70,15 @@ export async function front(gguf, window, signal) {
   const server = createServer(async (request, response) => {
     response.setHeader('content-type', 'application/json');
     if (pages[request.url]) return response.end(JSON.stringify(pages[request.url]));
-    if (!/^\/api\/(chat|generate)$/.test(request.url)) return response.writeHead(404).end('{}');
+    const v1 = request.url === '/v1/chat/completions';
+    if (!v1 && !/^\/api\/(chat|generate)$/.test(request.url)) return response.writeHead(404).end('{}');
+    const hungUp = new AbortController();
+    response.on('close', () => hungUp.abort());
     try {
       const body = await json(request);
-      const rendered = { _debug_info: { rendered_template: body.messages?.at(-1).content } };
-      await (body._debug_render_only ? response.end(JSON.stringify(rendered)) : answer(backend, body, response));
+      if (v1) return await answerV1(backend, body, response, { ...DEFAULTS, signal: hungUp.signal });
+      if (!body._debug_render_only) return await answer(backend, body, response, hungUp.signal);
+      response.end(JSON.stringify({ _debug_info: { rendered_template: body.messages?.at(-1).content } }));
     } catch (error) {
       if (!response.headersSent) response.writeHead(500);
       response.end(`${JSON.stringify({ error: error.message })}\n`);

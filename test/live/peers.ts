@@ -22,7 +22,7 @@ Usage: npx tsx test/live/peers.ts (--host URL --model NAME | --gguf FILE) (--hum
                                   --peers DIR --out DIR
 
   --host URL            an Ollama server
-  --gguf FILE           serve this model from the embedded engine instead; not for pi
+  --gguf FILE           serve this model from the embedded engine instead
   --real-bugs FILE      faults in real libraries, in the file's order; not for one-shot
   --case ID             with --real-bugs, only this task; may be repeated
   --peers DIR           where install-peers.sh put pi and Aider
@@ -106,7 +106,7 @@ function tasksOf(
 await script(async (argv, signal) => {
   const flags = parse(argv, HELP, OPTIONS, 0)?.values;
   if (!flags) return 0;
-  const unfit = [flags.gguf && 'pi', flags['real-bugs'] && 'one-shot', !flags.released && 'released'];
+  const unfit = [flags['real-bugs'] && 'one-shot', !flags.released && 'released'];
   const agents = flags.agents?.split(',') ?? Object.keys(AGENTS).filter((agent) => !unfit.includes(agent));
   const unknown = agents.find((agent) => !Object.hasOwn(AGENTS, agent) || unfit.includes(agent));
   if (unknown !== undefined) throw new UsageError(`There is no agent "${unknown}" for this comparison. See --help.`);
