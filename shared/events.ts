@@ -77,7 +77,7 @@ export const StepEvent = event('step', 'A step began or ended. A later event wit
   reason: z.string(),
   state: StepState,
   outcome: z.string().describe('One line; empty while running.'),
-  ms: z.number().optional(),
+  ms: z.number().optional().describe('How long it took, without the wait for an approval.'),
   path: path.optional().describe('A file to jump to.'),
   line: z.int().optional().describe('From 1.'),
   diff: z.string().optional(),

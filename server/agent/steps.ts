@@ -24,7 +24,9 @@ export async function traced(
 ): Promise<Step> {
   run.signal.throwIfAborted();
   const base = { type: 'step', id: run.nextId(), action: oneLine(name, 60) } as const;
-  const started = Date.now();
+  // A check would look slow for as long as the user took to allow it.
+  const clock = (): number => Date.now() - run.workingSet.waitedMs;
+  const started = clock();
   run.emit({ ...base, ...describeStep(name, args, '', wording), state: 'running' });
   const end = (step: Step): Step => {
     const { state, outcome, path, line, diff, output } = step;
@@ -32,7 +34,7 @@ export async function traced(
       ...base,
       ...describeStep(name, args, outcome, wording),
       state,
-      ms: Date.now() - started,
+      ms: clock() - started,
       path,
       line,
       diff,

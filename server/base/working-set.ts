@@ -40,6 +40,9 @@ export class WorkingSet {
   outsideChanges = 0;
   /** Grows whenever a file changes, whoever changed it. */
   revision = 0;
+  /** How long the user has taken to answer questions. */
+  waitedMs = 0;
+  private askedAt = 0;
 
   /** The worst of the current checks. */
   get currentCheck(): EventOf<'check'> | undefined {
@@ -92,6 +95,12 @@ export class WorkingSet {
         for (const { path, runId } of event.files) this.carried.set(path, runId);
         this.resumed = event.resumed;
         this.owesEdit = event.owesEdit ?? false;
+        break;
+      case 'approval':
+        this.askedAt = Date.parse(event.time);
+        break;
+      case 'decision':
+        this.waitedMs += Date.parse(event.time) - this.askedAt;
         break;
       case 'consent':
         this.consents.push(event);

@@ -1,9 +1,26 @@
-import { describe, expect, test, vi } from 'vitest';
-import { handrail, runBuilt, start } from '../support/cli.ts';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { handrail, run, runBuilt, start } from '../support/cli.ts';
 import { CALC, FIX, project } from '../support/project.ts';
 import { call, ollama } from '../support/scripted-ollama.ts';
 
 const TASK = 'Fix the failing test in calc.js';
+
+test("a step's time leaves out the wait for its approval", async () => {
+  const HOUR = 3_600_000;
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const ask = async () => {
+    vi.setSystemTime(Date.now() + HOUR);
+    return { decision: 'allow' };
+  };
+  const { steps, result } = await run(project(CALC), await ollama([FIX]), TASK, [], { ask });
+  expect(result.ms).toBeGreaterThanOrEqual(HOUR);
+  expect(steps.map(({ state, ms }) => [state, ms])).toEqual([
+    ['failed', 0],
+    ['ok', 0],
+    ['ok', 0],
+  ]);
+});
 
 describe('handrail run', () => {
   test('fixes a bug in two requests, checks it, and ends with the result', async () => {
