@@ -91,6 +91,8 @@ function describeOther(lines: string[], places: Places): string[] {
     const [, file = '', number = ''] = (kept.length < MAX_LOOKUPS && (FRAME.exec(line) ?? LOCATED.exec(line))) || [];
     const [frame] = file ? places.frame(file, number) : [];
     const code = frame && sourceAt(root, frame);
+    // The output may quote the line that has just been looked up.
+    if (kept.at(-1) === `  ${line}`) continue;
     if (!FRAME.test(line)) kept.push(line, ...(code ? [`  ${code}`] : []));
     else if (frame) kept.push(quoted(root, frame));
   }

@@ -176,6 +176,10 @@ describe("a failed check's digest", () => {
       "calc.test.js(4,1): error TS2304: Cannot find name 'ADD'.",
       "calc.test.js(4,1): error TS2304: Cannot find name 'ADD'.\n  ADD",
     ],
+    [
+      'calc.test.js:4: in <module>\n    ADD\nE   NameError: ADD',
+      'calc.test.js:4: in <module>\n  ADD\nE   NameError: ADD',
+    ],
   ])('of jest, go and compiler output (%#)', (output, expected) => {
     const { root } = project(FILES);
     expect(digest(output, root, root)).toBe(expected);
