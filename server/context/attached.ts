@@ -6,6 +6,7 @@ import type { Run } from '../base/run.ts';
 import { resolvePath } from '../workspace/paths.ts';
 import { showFile } from '../workspace/show.ts';
 import { snapshot } from '../workspace/snapshot.ts';
+import { LARGEST_WHOLE_FILE } from './opening-files.ts';
 
 const AROUND_A_PROBLEM = 10;
 
@@ -19,7 +20,12 @@ export function showAttachment(run: Run, attachment: Attachment, budget: number)
     if (text === undefined) throw new Refusal(`${path} does not exist.`);
     const margin = kind === 'diagnostic' ? AROUND_A_PROBLEM : 0;
     const range = startLine && endLine ? { from: startLine - margin, to: endLine + margin } : {};
-    const view = showFile({ path, text, hash: hash(text) }, { budget, ...range });
+    const file = { path, text, hash: hash(text) };
+    // An editor attaches its open file to every message, and neither a second copy nor a long file's top is worth reading.
+    const known = run.workingSet.files.get(path);
+    const needless = (known?.whole && known.hash === file.hash) || text.length > Math.min(budget, LARGEST_WHOLE_FILE);
+    if (kind !== 'diagnostic' && !startLine && needless) return `The user points at ${path}.`;
+    const view = showFile(file, { budget, ...range });
     run.emit({ type: 'seen', ...view.shown });
     const problem = `Problem at ${path}${startLine ? `:${startLine}` : ''}: ${oneLine(message, 400)}`;
     return paragraphs(kind === 'diagnostic' && problem, view.text);

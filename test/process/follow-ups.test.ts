@@ -155,6 +155,19 @@ test('a message sent during a run keeps its attachments, and stays out of anothe
   expect(server.told(1)).toMatch(/b\.txt \(lines 2-2 of 2\).*second.*ALPHA.*The user adds: See @a\.txt too/s);
 });
 
+test('a file attached during a run is only named if it is long, or the model has it', async () => {
+  const p = project({ 'long.txt': 'WALRUS\n'.repeat(2000), 'seen.txt': 'ZEBRA\n', 'new.txt': 'PELICAN\n' });
+  const steers = () => {
+    service.steer({ text: 'See @long.txt, @seen.txt and @new.txt' });
+    return read('.');
+  };
+  const server = await ollama([steers]);
+  const { say, service } = chat(p, server);
+  await say('Change seen.txt');
+  expect(server.told(1)).toMatch(/points at long\.txt.*points at seen\.txt.*PELICAN/s);
+  expect(server.told(1)).not.toMatch(/WALRUS|ZEBRA/);
+});
+
 test('@ attaches files that exist, and nothing else', () => {
   const { root } = project({ ...NOTES, 'my notes.md': '' });
   expect(attachmentsOf(root, 'See @a.txt, @b.txt:1-2 and @"my notes.md". Not @property or me@b.txt')).toEqual([
