@@ -21,14 +21,33 @@ async function diffOf(files: Files, { path, original }: Before): Promise<string 
   return file && unifiedDiff(path, original ?? null, file.text);
 }
 
+/** Each new file that is a deleted one's text, with that file's path. Its diff would be all of it, and say nothing. */
+async function movesIn(changes: readonly Before[], files: Files): Promise<Map<string, string>> {
+  const gone = new Map<string | undefined, string>();
+  for (const { path, original } of changes) {
+    if (original && !(await files.read(path).catch(() => true))) gone.set(original, path);
+  }
+  const moves = new Map<string, string>();
+  for (const { path, original } of changes) {
+    const text = original === null ? (await readable(files, path))?.text : undefined;
+    const from = gone.get(text);
+    if (from) moves.set(path, from);
+    gone.delete(text);
+  }
+  return moves;
+}
+
 function cut(diff: string, room: number): string {
   if (diff.length <= room) return diff.trimEnd();
   const kept = diff.slice(0, room).replace(/\n[^\n]{0,200}$/, '');
   return `${kept}\n[${diff.slice(kept.length).split('\n').length - 1} more lines]`;
 }
 
-/** The diffs for a reviewer, within `budget` characters. Lock files, deleted files and what does not fit are only named. */
-export async function showChanges(changes: readonly Before[], files: Files, budget: number): Promise<string> {
+/** The diffs for a reviewer, within `budget` characters. Lock files, moved or deleted files and what does not fit are only named. */
+export async function showChanges(all: readonly Before[], files: Files, budget: number): Promise<string> {
+  const moves = await movesIn(all.slice(0, MAX_FILES), files);
+  const moved = new Set([...moves].flat());
+  const changes = all.filter(({ path }) => !moved.has(path));
   const diffs = new Map<string, string>();
   for (const change of changes.slice(0, MAX_FILES)) {
     const diff = await diffOf(files, change);
@@ -48,6 +67,11 @@ export async function showChanges(changes: readonly Before[], files: Files, budg
   const others = changes.filter(({ path }) => !shown.has(path)).map(({ path }) => path);
   return paragraphs(
     texts.length > 0 && `The change:\n${fenced(texts.join('\n'), 'diff')}`,
+    moves.size > 0 &&
+      `Moved, unchanged: ${listed(
+        [...moves].map(([to, from]) => `${from} to ${to}`),
+        20,
+      )}.`,
     others.length > 0 && `Also changed or deleted, and not shown: ${listed(others, 20)}.`,
   );
 }

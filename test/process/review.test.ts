@@ -37,6 +37,17 @@ test('auto skips only a one-file change whose check passes', async () => {
   expect(counts).toEqual([0, 1, 1]);
 });
 
+test('a moved file is named to the reviewer, and a copy is shown', async () => {
+  const p = project({ ...CALC, 'a.txt': 'ZEBRA\n', 'b.txt': 'WALRUS\n' });
+  const command = 'mv a.txt moved.txt && cp b.txt copy.txt && echo more >> b.txt';
+  const { server, reviews } = await cast([FIX, call('run_command', { command })], ['APPROVED']);
+  await run(p, server, TASK, ON);
+  const shown = reviews()[0].messages[1].content;
+  expect(shown).toContain('Moved, unchanged: a.txt to moved.txt.');
+  expect(shown).toContain('+WALRUS');
+  expect(shown).not.toMatch(/ZEBRA|not shown/);
+});
+
 test('the reviewer has a fresh context, the current code, read-only tools and its own model', async () => {
   const p = project(CALC);
   const models = [{ name: 'author:4b' }, { name: 'critic:8b' }];
