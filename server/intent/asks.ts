@@ -31,14 +31,16 @@ function runs(clause: Clause): boolean {
   return RUN_VERBS.opens(clause) || COMMANDS.opens(clause) || RUN_VERBS_LAST.occursIn(clause);
 }
 
-function onlyRunsOrLooks(clause: Clause): boolean {
+/** Beside a question, a verb that reads either way says how to answer it. */
+function onlyRunsOrLooks(clause: Clause, besideQuestion: boolean): boolean {
   if (deliverableOf(clause)) return true;
   const object = clause.slice(1);
   if (PURPOSES.occursIn(object) || CHANGE_VERBS_ELSEWHERE.occursIn(clause) || writesItDown(clause)) return false;
   if (ENQUIRIES.opens(clause) || ASIDES.opens(clause)) return true;
   if (PREDICATES.occursIn(object) && !SUBORDINATORS.occursIn(object)) return false;
   const inProduct = IN_THE_PRODUCT.occursIn(object);
-  if (LOOSE_VERBS.opens(clause)) return !inProduct && (RUNNABLES.occursIn(object) || object.some(isCodeWord));
+  if (LOOSE_VERBS.opens(clause))
+    return !inProduct && (besideQuestion || RUNNABLES.occursIn(object) || object.some(isCodeWord));
   return runs(clause) || (LOOK_VERBS.opens(clause) && !inProduct);
 }
 
@@ -52,8 +54,10 @@ function wantsChange(text: string, all: readonly string[]): boolean {
     (clause) => !HANDS_OFF.opens(clause) && OUTCOMES.skip(clause).length > 0 && !clause.every(isCodeWord),
   );
   const handsOff = clauses.some((clause) => HANDS_OFF.opens(clause) && !EXCEPTIONS.opens(HANDS_OFF.skip(clause)));
-  if (handsOff) return rest.some((clause) => CHANGE_VERBS.opens(clause) && !onlyRunsOrLooks(clause));
-  return rest.length === 0 ? others.length === all.length : !rest.every(onlyRunsOrLooks);
+  const asked = others.length < all.length;
+  const work = rest.filter((clause) => !onlyRunsOrLooks(clause, asked));
+  if (handsOff) return work.some((clause) => CHANGE_VERBS.opens(clause));
+  return rest.length === 0 ? !asked : work.length > 0;
 }
 
 /** A word that is not about fixing may only be a name, as in "the failing add test" or "the bug in parse". */

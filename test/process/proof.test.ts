@@ -344,6 +344,8 @@ describe('work that needs no edit', () => {
     ['Commit this', [sh('git commit -m one')], 'incomplete'],
     ['Create a branch called next', [sh('ls')], 'incomplete'],
     ['Add a commit button', [sh('ls')], 'incomplete'],
+    ['Where is the price worked out? Show the code.', ['In shop.js.'], 'answered'],
+    ['Where is the price worked out? Show the price on the page.', ['In shop.js.'], 'incomplete'],
     ['Print the price in shop.js', [], 'incomplete'],
     ['Show the price in shop.js', [sh('ls'), 'Updated shop.js.', 'Updated shop.js.'], 'incomplete'],
   ])('%j, case %#', async (request, script, status) => {
