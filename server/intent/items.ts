@@ -8,7 +8,9 @@ const PRODUCT_NAME = /^(node|react|vue|next|express|three|d3|chart)\.js$/i;
 /** Before a file that an item only draws on: "add a test for calc.js". */
 const SOURCE = /\b(for|from|like|using|with|see|per|of|on|about|match|than|imports?|uses?|reads?|loads?) (the )?\W?$/i;
 const LOOKING = /^\W*(read|open|look|inspect|examine|review|study|find|locate|identify|understand|analy[sz]e)\b/i;
-const CHECKING = /^\W*(re-?run|run|verify|confirm|check|ensure|make sure|test)\b/i;
+const CHECKING = /^\W*(re-?run|run|verify|confirm|check)\b/i;
+/** With a file to do it in, these ask for something to be written there, which no passing check shows. */
+const PROVING = /^\W*(ensure|make sure|test)\b/i;
 const REMOVING = /^\W*(remove|delete|drop)\b/i;
 /** What is to be added, up to where it is to go. */
 const ADDITION = /^\W*(?:add|create|implement|define) (.*?)(?: (?:to|in|for|that|which|with|using|so|like)\b|$)/i;
@@ -49,7 +51,8 @@ export interface Item {
 
 export function readItem(item: string): Item {
   const asks = readAsks(item);
-  const kind = LOOKING.test(item) ? 'looks' : CHECKING.test(item) || asks.fixCheck ? 'checks' : 'changes';
+  const checks = CHECKING.test(item) || asks.fixCheck || (PROVING.test(item) && targets(item).length === 0);
+  const kind = LOOKING.test(item) ? 'looks' : checks ? 'checks' : 'changes';
   return {
     kind,
     binding: kind === 'changes' && asks.change && !NOT_BINDING.test(item),

@@ -44,6 +44,14 @@ describe('the checklist', () => {
     expect(result).toMatchObject({ status: 'incomplete', summary: expect.stringContaining('divide') });
   });
 
+  test('does not take a passing check for a test that was to be written', async () => {
+    const request =
+      '1. Fix the sign in calc.js\n2. Test it in calc.test.js\n3. Make sure the tests in calc.test.js pass';
+    const { result, events } = await run(project(CALC), await ollama([FIX]), request);
+    expect(ticks(events)).toEqual([true, false, true]);
+    expect(result.summary).toContain('Test it in calc.test.js');
+  });
+
   test('has a switch', async () => {
     const { events } = await run(project(), await ollama(), BIG, ['--disable', 'checklist']);
     expect(events.filter((event) => event.type === 'checklist')).toEqual([]);
