@@ -1,8 +1,8 @@
 import { fenced, listed, paragraphs } from '../../shared/text.ts';
+import { Refusal } from '../base/errors.ts';
 import { nameOf } from '../base/relative.ts';
 import { unifiedDiff } from '../workspace/edits/diff.ts';
 import type { Files } from '../workspace/files.ts';
-import { readable } from './readable.ts';
 
 /** Less of a diff than this tells nothing. */
 const LEAST = 300;
@@ -16,22 +16,30 @@ export interface Before {
   original: string | null | undefined;
 }
 
-async function diffOf(files: Files, { path, original }: Before): Promise<string | undefined> {
-  const file = GENERATED.test(nameOf(path)) || original === undefined ? undefined : await readable(files, path);
-  return file && unifiedDiff(path, original ?? null, file.text);
+interface Change extends Before {
+  /** Its text now: `null` if it is gone, and undefined if it cannot be shown. */
+  text: string | null | undefined;
+}
+
+async function withText(files: Files, before: Before): Promise<Change> {
+  if (before.original === undefined) return { ...before, text: undefined };
+  try {
+    return { ...before, text: (await files.read(before.path))?.text ?? null };
+  } catch (error) {
+    if (error instanceof Refusal) return { ...before, text: undefined };
+    throw error;
+  }
 }
 
 /** Each new file that is a deleted one's text, with that file's path. Its diff would be all of it, and say nothing. */
-async function movesIn(changes: readonly Before[], files: Files): Promise<Map<string, string>> {
-  const gone = new Map<string | undefined, string>();
-  for (const { path, original } of changes) {
-    if (original && !(await files.read(path).catch(() => true))) gone.set(original, path);
-  }
+function movesIn(changes: readonly Change[]): Map<string, string> {
+  const gone = new Map<Change['text'], string>();
+  for (const { path, original, text } of changes) if (original && text === null) gone.set(original, path);
   const moves = new Map<string, string>();
-  for (const { path, original } of changes) {
-    const text = original === null ? (await readable(files, path))?.text : undefined;
-    const from = gone.get(text);
-    if (from) moves.set(path, from);
+  for (const { path, original, text } of changes) {
+    const from = original === null && gone.get(text);
+    if (!from) continue;
+    moves.set(path, from);
     gone.delete(text);
   }
   return moves;
@@ -45,13 +53,14 @@ function cut(diff: string, room: number): string {
 
 /** The diffs for a reviewer, within `budget` characters. Lock files, moved or deleted files and what does not fit are only named. */
 export async function showChanges(all: readonly Before[], files: Files, budget: number): Promise<string> {
-  const moves = await movesIn(all.slice(0, MAX_FILES), files);
+  const read = await Promise.all(all.slice(0, MAX_FILES).map((before) => withText(files, before)));
+  const moves = movesIn(read);
   const moved = new Set([...moves].flat());
   const changes = all.filter(({ path }) => !moved.has(path));
   const diffs = new Map<string, string>();
-  for (const change of changes.slice(0, MAX_FILES)) {
-    const diff = await diffOf(files, change);
-    if (diff) diffs.set(change.path, diff);
+  for (const { path, original, text } of read) {
+    if (typeof text === 'string' && !moved.has(path) && !GENERATED.test(nameOf(path)))
+      diffs.set(path, await unifiedDiff(path, original ?? null, text));
   }
   // The short ones first, so that what they leave goes to the long ones.
   const bySize = [...diffs].sort(([, a], [, b]) => a.length - b.length);
