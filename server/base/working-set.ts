@@ -56,6 +56,12 @@ export class WorkingSet {
     return this.currentChecks.get(`${cwd}\0${command}`);
   }
 
+  /** Whether the model has seen all of the file as it now stands. */
+  hasWhole({ path, hash }: { path: string; hash: string }): boolean {
+    const known = this.files.get(path);
+    return known?.hash === hash && known.whole;
+  }
+
   /** The changed files that this run's status speaks for. */
   get atStake(): string[] {
     return [...new Set([...(this.resumed ? this.carried.keys() : []), ...this.changed.keys()])];
@@ -111,10 +117,7 @@ export class WorkingSet {
   private see({ path, kind, hash, lines }: EventOf<'seen'>): void {
     if (kind === 'folder') this.folders.add(path);
     else if (kind === 'instructions') this.instructions.set(path, hash);
-    else {
-      const known = this.files.get(path);
-      this.files.set(path, { hash, whole: !lines || (known?.hash === hash && known.whole), stale: false });
-    }
+    else this.files.set(path, { hash, whole: !lines || this.hasWhole({ path, hash }), stale: false });
   }
 
   private outdate(path: string): void {

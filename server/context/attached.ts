@@ -22,8 +22,7 @@ export function showAttachment(run: Run, attachment: Attachment, budget: number)
     const range = startLine && endLine ? { from: startLine - margin, to: endLine + margin } : {};
     const file = { path, text, hash: hash(text) };
     // An editor attaches its open file to every message, and neither a second copy nor a long file's top is worth reading.
-    const known = run.workingSet.files.get(path);
-    const needless = (known?.whole && known.hash === file.hash) || text.length > Math.min(budget, LARGEST_WHOLE_FILE);
+    const needless = run.workingSet.hasWhole(file) || text.length > Math.min(budget, LARGEST_WHOLE_FILE);
     if (kind !== 'diagnostic' && !startLine && needless) return `The user points at ${path}.`;
     const view = showFile(file, { budget, ...range });
     run.emit({ type: 'seen', ...view.shown });

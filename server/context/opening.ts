@@ -50,10 +50,8 @@ export async function openingContext(run: Run, files: Files, o: Options): Promis
     : '';
   room -= map.length;
 
-  const isKnown = ({ file, attachments }: OpeningFile): boolean => {
-    const known = workingSet.files.get(file.path);
-    return !!o.continued && known?.hash === file.hash && known.whole && attachments.length === 0;
-  };
+  const isKnown = ({ file, attachments }: OpeningFile): boolean =>
+    !!o.continued && workingSet.hasWhole(file) && attachments.length === 0;
   const others = chosen.files.filter(
     (one) => !isKnown(one) && (!rules?.shown.some(({ path }) => path === one.file.path) || brief.change),
   );

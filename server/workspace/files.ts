@@ -147,10 +147,9 @@ export class Files {
     run.signal.throwIfAborted();
     this.writer.move(from, to, version);
 
-    const known = run.workingSet.files.get(from);
+    const seen = form && run.workingSet.hasWhole({ path: from, hash: hash(form.text) });
     if (form) this.originals.set(from, first).set(to, this.originals.get(to));
     this.wrote(from, 'deleted', null, form !== undefined && !first);
-    const seen = form && known?.whole && known.hash === hash(form.text);
     this.wrote(to, 'created', seen ? form.text : null, form !== undefined && form.text === this.original(to));
     return { from, to };
   }

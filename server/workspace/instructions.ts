@@ -120,6 +120,5 @@ function warnOnce(run: Run, text: string): void {
 }
 
 function isKnown({ workingSet }: Run, { path, hash }: TextFile): boolean {
-  const asFile = workingSet.files.get(path);
-  return workingSet.instructions.get(path) === hash || (asFile?.hash === hash && asFile.whole);
+  return workingSet.instructions.get(path) === hash || workingSet.hasWhole({ path, hash });
 }
