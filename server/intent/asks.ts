@@ -21,6 +21,7 @@ import {
   PREDICATES,
   PURPOSES,
   RUNNABLES,
+  SHOWING_VERBS,
   SUBORDINATORS,
 } from './vocabulary/asks.ts';
 import { ENQUIRIES, HANDS_OFF } from './vocabulary/questions.ts';
@@ -31,7 +32,6 @@ function runs(clause: Clause): boolean {
   return RUN_VERBS.opens(clause) || COMMANDS.opens(clause) || RUN_VERBS_LAST.occursIn(clause);
 }
 
-/** Beside a question, a verb that reads either way says how to answer it. */
 function onlyRunsOrLooks(clause: Clause, besideQuestion: boolean): boolean {
   if (deliverableOf(clause)) return true;
   const object = clause.slice(1);
@@ -39,8 +39,8 @@ function onlyRunsOrLooks(clause: Clause, besideQuestion: boolean): boolean {
   if (ENQUIRIES.opens(clause) || ASIDES.opens(clause)) return true;
   if (PREDICATES.occursIn(object) && !SUBORDINATORS.occursIn(object)) return false;
   const inProduct = IN_THE_PRODUCT.occursIn(object);
-  if (LOOSE_VERBS.opens(clause))
-    return !inProduct && (besideQuestion || RUNNABLES.occursIn(object) || object.some(isCodeWord));
+  if (besideQuestion && SHOWING_VERBS.opens(clause)) return !inProduct;
+  if (LOOSE_VERBS.opens(clause)) return !inProduct && (RUNNABLES.occursIn(object) || object.some(isCodeWord));
   return runs(clause) || (LOOK_VERBS.opens(clause) && !inProduct);
 }
 

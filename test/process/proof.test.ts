@@ -346,6 +346,7 @@ describe('work that needs no edit', () => {
     ['Add a commit button', [sh('ls')], 'incomplete'],
     ['Where is the price worked out? Show the code.', ['In shop.js.'], 'answered'],
     ['Where is the price worked out? Show the price on the page.', ['In shop.js.'], 'incomplete'],
+    ['Where is the price worked out? Stop rounding the price.', ['In shop.js.'], 'incomplete'],
     ['Print the price in shop.js', [], 'incomplete'],
     ['Show the price in shop.js', [sh('ls'), 'Updated shop.js.', 'Updated shop.js.'], 'incomplete'],
   ])('%j, case %#', async (request, script, status) => {

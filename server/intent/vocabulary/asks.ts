@@ -23,6 +23,8 @@ export const PURPOSES =
   to format, to write, to use, to get, formatter, codemod, generator, a way, write, should, again with, instead`);
 /** "start the server" runs something; "start on the signup page" and "stop the form from reloading" don't. */
 export const LOOSE_VERBS = new Lexicon('start, stop, try, check, test, verify, show, list, print, report, open');
+/** Those of them that can say how a question is to be answered. */
+export const SHOWING_VERBS = new Lexicon('show, list, print, report');
 export const RUNNABLES =
   new Lexicon(`server, app, tests, test, suite, build, process, git, status, diff, log, logs, output, result*, version, files, lint*,
   whether, if, what, which, why, how, where, me, it, them, running, watcher, container*, service, file, folder*, director*, contents, project, repo, repository, functions, exports`);
