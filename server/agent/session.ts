@@ -32,7 +32,7 @@ export class Session {
   /** Whether any action of the model's has been carried out. */
   acted = false;
   readonly view: View = { lines: (path) => this.linesOf(path) };
-  /** The lines shown of each file that was not shown whole. */
+  /** The lines shown, since the last restart, of each file that was not shown whole. */
   private readonly ranges = new Map<string, Lines[]>();
   private readonly purpose: Purpose;
   private readonly offered: string[];
@@ -98,7 +98,10 @@ export class Session {
   }
 
   /** Asks the model. Each setback raises the temperature, since the same prompt would give the same reply. */
-  async ask(slips: number, wanted: Partial<Pick<Inference, 'maxTokens' | 'temperature'>> = {}): Promise<Reply> {
+  async ask(
+    slips: number,
+    wanted: Partial<Pick<Inference, 'maxTokens' | 'temperature' | 'prefill'>> = {},
+  ): Promise<Reply> {
     const { run } = this.bench;
     const { temperature } = run.settings;
     const setbacks = slips + (this.repeats?.stale ?? 0) + this.restarts * 2;
@@ -162,6 +165,7 @@ export class Session {
     this.restarts = prompt === this.restartedFrom ? this.restarts + 1 : 0;
     this.restartedFrom = prompt;
     this.steps = [];
+    for (const lines of this.ranges.values()) lines.length = 0;
     this.transcript.restart(prompt);
     this.repeats?.sent({ messages: [], tokens: 0, inWindow: false });
     this.see(this.opening);

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { paragraphs } from '../../shared/text.ts';
 import type { Start } from '../agent/agent.ts';
 import { Refusal } from '../base/errors.ts';
@@ -9,6 +10,7 @@ import { type Action, isEdit, type Reading } from '../dialects/dialect.ts';
 import { codeOf } from '../locate/nearness.ts';
 import { likeliestLine, type Suspect } from '../locate/suspects.ts';
 import { SymbolIndex } from '../locate/symbol-index.ts';
+import type { Reply } from '../models/model.ts';
 import { replaceIn } from '../workspace/edits/replace.ts';
 import type { Candidate } from './trials.ts';
 
@@ -27,15 +29,25 @@ export interface Proposal {
   candidate?: Candidate;
 }
 
+const QUOTING = 'quote the few old lines in one code block, and give the new lines in another.';
+const isLong = (suspect: Suspect): boolean => estimateTokens(codeOf(suspect)) > LONG_FUNCTION;
+
 /** A model that is only told to correct a function mostly copies it. One that has first named a change makes it. */
 function cueFor(suspect: Suspect, attempt: number): string {
   const name = suspect.symbol.short;
   const plan = `Change ${name} so that this test passes. Say in one short sentence what to change`;
-  if (estimateTokens(codeOf(suspect)) > LONG_FUNCTION)
-    return `${plan}. Do not write all of ${name}: quote the few old lines in one code block, and give the new lines in another.`;
+  if (isLong(suspect)) return `${plan}. Do not write all of ${name}: ${QUOTING}`;
   return attempt % 2 === 0
     ? `${plan}, then write the new ${name}.`
     : `The bug is in ${name}. Reply with the corrected ${name} only.`;
+}
+
+/** For a model that named a change and stopped: what it is told next, and how its reply then begins. */
+function reminderFor(suspect: Suspect): { cue: string; prefill: string } {
+  const fence = `\`\`\`${posix.extname(suspect.file.path).slice(1)}\n`;
+  return isLong(suspect)
+    ? { cue: `Now ${QUOTING}`, prefill: `Old lines:\n${fence}` }
+    : { cue: `Now write the new ${suspect.symbol.short}.`, prefill: fence };
 }
 
 /** Asks the model for one fix after another, each from a fresh prompt, since it copies its failures when it sees them. */
@@ -64,24 +76,37 @@ export class Proposals {
     await this.show(suspect, cueFor(suspect, times(suspect)));
     session.view.asked = symbol.from;
     const span = session.view.lines(file.path) ? file.text.slice(symbol.start, symbol.end) : file.text;
-    const reply = await session.ask(0, {
+    const wanted = {
       maxTokens: SPARE_TOKENS + Math.ceil(estimateTokens(span) * GROWTH),
       temperature: Math.max(temperature, Math.min(temperature + times(suspect) * WARMER, WARMEST)),
-    });
+    };
     this.asked.set(keyOf(suspect), times(suspect) + 1);
+    let reply = await session.ask(0, wanted);
+    let reading = await this.read(reply);
+    if (reply.end === 'stop' && reading.actions.length === 0 && !reading.damaged && !reply.text.includes('```')) {
+      const { cue, prefill } = reminderFor(suspect);
+      session.transcript.add([reading.message, { role: 'user', content: cue }]);
+      reply = await session.ask(0, { ...wanted, prefill });
+      reading = await this.read(reply);
+    }
     if (reply.end === 'timeout') return undefined;
-    // A reply that ran on may hold a whole fix before that, and a trial can tell.
-    const ranOn = reply.end === 'length' || reply.end === 'degenerate';
-    const reading = await session.dialect.read(ranOn ? { ...reply, text: closedPart(reply.text) } : reply);
-    const usable = (ranOn ? reading.actions.every(isEdit) : ['stop', 'enough'].includes(reply.end)) && !reading.damaged;
-    session.publish(reply, usable ? reading : undefined);
-    if (!usable) return { suspect, reading: { ...reading, actions: [] } };
     // The user may have saved while the model wrote.
     return {
       suspect,
       reading,
       candidate: (await this.refresh()) ? undefined : await this.candidateOf(reading.actions),
     };
+  }
+
+  /** Reads a reply and shows it to the user. One that cannot be used has no actions. */
+  private async read(reply: Reply): Promise<Reading> {
+    const { session } = this.start;
+    // A reply that ran on may hold a whole fix before that, and a trial can tell.
+    const ranOn = reply.end === 'length' || reply.end === 'degenerate';
+    const reading = await session.dialect.read(ranOn ? { ...reply, text: closedPart(reply.text) } : reply);
+    const usable = (ranOn ? reading.actions.every(isEdit) : ['stop', 'enough'].includes(reply.end)) && !reading.damaged;
+    session.publish(reply, usable ? reading : undefined);
+    return usable ? reading : { ...reading, actions: [] };
   }
 
   /** Makes a first prompt that shows `suspect`. It keeps the last one's code if it can, which the server has cached. */

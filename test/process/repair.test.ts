@@ -40,6 +40,31 @@ describe('in a long file', () => {
     ]);
   });
 
+  test('a model that names the change and stops is asked for the code, which is begun for it', async () => {
+    const p = project(LONG_FILE);
+    const server = await ollama(['Subtract the discount.', `${MENDED}\n\`\`\``], {
+      models: [SMALL_MODEL],
+      prefills: true,
+    });
+    const { result } = await run(p, server, 'The tests fail', ['--allow', 'node --test']);
+    expect(server.requests[1].messages.slice(-3).map(({ content }) => content)).toEqual([
+      'Subtract the discount.',
+      'Now write the new discount.',
+      '```js\n',
+    ]);
+    expect([result.status, p.read('lib/shop.js').includes(MENDED)]).toEqual(['done', true]);
+  });
+
+  test('after repair, a reply is capped by what its own prompt shows, not by all that was ever shown', async () => {
+    const server = await small((_, i) => js(DISCOUNT.replace('100', `10${i + 1}`)));
+    const { events } = await run(project(LONG_FILE), server, 'The tests fail', ['--yes', ...NO_SEARCH]);
+    const seen = events.filter(({ type, lines }) => type === 'seen' && lines);
+    const distinct = new Set(
+      seen.flatMap(({ lines: [from, to] }) => Array.from({ length: to - from + 1 }, (_, i) => from + i)),
+    );
+    expect(server.requests[4].options.num_predict).toBeLessThanOrEqual(300 + 16 * distinct.size);
+  });
+
   test('a fresh attempt moves to the next suspect, and a run that fails says where to look', async () => {
     const p = project(LONG_FILE);
     const server = await small((_, i) => js(DISCOUNT.replace('100', `10${i + 1}`)));
