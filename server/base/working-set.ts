@@ -25,7 +25,7 @@ export class WorkingSet {
   readonly commands = new Map<string, EventOf<'command'>>();
   readonly checks: EventOf<'check'>[] = [];
   checklist: ChecklistItem[] = [];
-  /** Cleared when the command that failed succeeds. */
+  /** Cleared when the command that failed succeeds, or when any does after a change. */
   failure: EventOf<'command'> | undefined;
   /** Each project's latest check, unless a file has changed since. */
   readonly currentChecks = new Map<string, EventOf<'check'>>();
@@ -43,6 +43,7 @@ export class WorkingSet {
   /** How long the user has taken to answer questions. */
   waitedMs = 0;
   private askedAt = 0;
+  private failedAt = 0;
 
   /** The worst of the current checks. */
   get currentCheck(): EventOf<'check'> | undefined {
@@ -87,8 +88,8 @@ export class WorkingSet {
       case 'command':
         this.commands.delete(event.command);
         this.commands.set(event.command, event);
-        if (event.failure !== undefined) this.failure = event;
-        else if (this.failure?.command === event.command) this.failure = undefined;
+        if (event.failure !== undefined) [this.failure, this.failedAt] = [event, this.revision];
+        else if (this.failure?.command === event.command || this.revision > this.failedAt) this.failure = undefined;
         break;
       case 'check':
         this.checks.push(event);

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { WorkingSet } from '../../server/base/working-set.ts';
+import { account } from '../../server/context/account.ts';
+
+const FAILED = { type: 'command', command: 'npm test', exitCode: 1, failure: 'expected 3' };
+const EDITED = { type: 'change', path: 'a.js', kind: 'modified', by: 'edit', hash: 'h' };
+const PART_PASSED = { type: 'command', command: 'node --test a.test.js', exitCode: 0 };
+
+function told(...events) {
+  const set = new WorkingSet();
+  for (const event of events) set.apply(event);
+  return account(set);
+}
+
+test('a failure is repeated to the model until something passes after a change', () => {
+  expect(told(FAILED, PART_PASSED)).toContain('last failure: expected 3');
+  expect(told(FAILED, EDITED)).toContain('last failure: expected 3');
+  expect(told(FAILED, EDITED, PART_PASSED)).not.toContain('last failure');
+});
