@@ -34,7 +34,7 @@ function choicesOf({ always, alwaysLabel, options = [], hunks }: Approval): Choi
 }
 
 function describe(
-  { title, diff, command, cwd, url, danger, note, kind }: Approval,
+  { title, reason, diff, command, cwd, url, danger, note, kind }: Approval,
   stream: NodeJS.WriteStream,
 ): string {
   const place = cwd && cwd !== '.' ? `  (in ${cwd})` : '';
@@ -42,7 +42,8 @@ function describe(
   const repeated = `Run ${oneLine(command ?? '', 120)}`;
   const heading = command && title.startsWith(repeated) ? `Run this command${title.slice(repeated.length)}?` : title;
   const lines = [
-    paint('bold', visible(heading), stream),
+    paint('bold', visible(heading), stream) +
+      (reason ? paint('dim', visible(` (${oneLine(reason, 200)})`), stream) : ''),
     diff && paintDiff(diff, stream),
     command && paint('cyan', visible(`  $ ${command}${place}`), stream),
     url && paint('cyan', visible(`  ${url}`), stream),

@@ -86,7 +86,7 @@ export class Permits {
     await refuseBadSyntax(prepared.command);
     // A no withdraws an earlier yes.
     this.given.delete(keyOf(prepared));
-    const permit = (await this.standing(prepared, of)) ?? (await this.ask(prepared, background));
+    const permit = (await this.standing(prepared, of)) ?? (await this.ask(prepared, { of, background }));
     this.given.set(keyOf(prepared), permit);
     return permit;
   }
@@ -132,7 +132,7 @@ export class Permits {
     if (found && !('missing' in found)) await found.dispose();
   }
 
-  private async ask(prepared: Prepared, background = false): Promise<Permit> {
+  private async ask(prepared: Prepared, { of, background }: Asking): Promise<Permit> {
     const { run } = this;
     const { command, cwd } = prepared;
     const { danger, ...reach } = await judge(command, run.root, cwd.absolute);
@@ -142,12 +142,15 @@ export class Permits {
     const question = { ...questionOn(prepared, where), danger, note };
     if (danger) return run.approve({ ...question, always: false }).then(() => usual);
 
-    const prefix = prefixOf(await parseScript(command));
+    // A narrowed command seldom comes twice, so leave for ever is given to its check.
+    const lasting = of ?? command;
+    const prefix = prefixOf(await parseScript(lasting));
     const sandbox = usual.sandbox || background || !run.attended ? undefined : await this.sandbox();
     const options: Approval['options'] = [];
     if (sandbox) options.push({ id: 'sandbox', label: 'Always, in the sandbox' });
     if (prefix) options.push({ id: 'prefix', label: `Always allow any ${oneLine(quoteAll(prefix), 80)} …${where}` });
-    const alwaysLabel = `Always allow this command${where} in this workspace`;
+    const what = lasting === command ? 'this command' : `${oneLine(lasting, 80)}, whole or in part,`;
+    const alwaysLabel = `Always allow ${what}${where} in this workspace`;
     const answer = await run.approve({
       ...question,
       always: true,
@@ -160,7 +163,7 @@ export class Permits {
       throw new Refusal(`Not run: the answer "${answer.option}" was not on offer for this command.`);
     const permit = answer.option === 'sandbox' ? { sandbox } : usual;
     this.store({
-      ...(answer.option === 'prefix' && prefix ? { prefix } : { command }),
+      ...(answer.option === 'prefix' && prefix ? { prefix } : { command: lasting }),
       ...(permit.sandbox && { sandbox: true }),
     });
     return permit;
