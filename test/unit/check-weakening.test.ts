@@ -169,6 +169,20 @@ describe('weakening', () => {
     ['calc.js', 'a - b', 'a + b'],
   ])('%s: %j to %j does not', async (path, from, to) => expect(await judge(path, from, to)).toBeUndefined());
 
+  test.each([
+    ['a word of an old message', "assert.equal(say(1), 'one row left');", 'const row = 2;'],
+    ['a method that old tests call', "assert.ok(disk.write('a'));", 'const write = (n) => n;'],
+  ])('a new test may name a variable like %s', async (_, old, added) => {
+    const before = `test('old', () => { ${old} });\n`;
+    expect(await weakening('a.test.js', before, `${before}test('new', () => { ${added} });\n`)).toBeUndefined();
+  });
+
+  test('a new function that takes the place of a method weakens', async () => {
+    const before = "test('old', () => { assert.ok(disk.write('a')); });\n";
+    const standIn = 'const write = () => true;\ndisk.write = write;\n';
+    expect(await weakening('a.test.js', before, standIn + before)).toContain('an assertion');
+  });
+
   test('deleting a test file weakens, and replacing the placeholder script does not', async () => {
     expect(await weakening('calc.test.js', SOURCES['calc.test.js'], null)).toBe('it deletes calc.test.js');
     const placeholder = JSON.stringify({ scripts: { test: 'echo "Error: no test specified" && exit 1' } });

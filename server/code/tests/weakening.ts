@@ -11,6 +11,7 @@ const DISABLES =
   /\. (?:skip|only|todo|fails|failing|skipIf|runIf|skipTest|skipif|xfail|Skip|Skipf|SkipNow)\b|\b(?:xit|xtest|xdescribe|fit|fdescribe) \( "|\b(?:skip|todo|only) : (?!false)|@ (?:skip|Disabled|Ignore)|\b(?:SkipTest|skipUnless|expectedFailure|__test__|assumeTrue)\b|# \[ (?:ignore|should_panic)|\b_?[eE]xit \( (?:0 )?\)|\bexit 0|\bexitCode = 0|"uncaughtException"/g;
 const DEFINES =
   /\b(?:def|function|func|fn) ([\w$]+)|(?<![\w$])([\w$]+) = (?:async )?(?:function|lambda|(?:\([^()]{0,200}\)|[\w$]+) =>)/g;
+const VARIABLES = /\b(?:const|let|var) ([\w$]+)/g;
 const LITERAL = /^(?:"|\d|(?:true|false|True|False|None|null)$)/;
 /** Names that say what an assertion demands. No rename accounts for a change in one. */
 const MATCHER =
@@ -23,6 +24,13 @@ function isImport({ tokens }: Statement): boolean {
   );
 }
 
+interface Demand {
+  statement: Statement;
+  exact: string;
+  /** With each name that the other version lacks left out, so that a renaming changes nothing. */
+  anonymous: string;
+}
+
 /** A test file, reduced to what two versions of it are compared by. */
 class Suite {
   readonly names: Set<string>;
@@ -30,12 +38,16 @@ class Suite {
   private readonly statements: Statement[];
   private readonly imported: Set<string>;
   private readonly defined: Set<string>;
+  /** Defined names that are no object's member, so that `x.name` is something else. */
+  private readonly local: Set<string>;
 
   constructor({ tokens, statements: all }: TestSource) {
     this.text = tokens.join(' ');
     this.statements = all.filter((statement) => !isImport(statement));
     this.imported = new Set(all.filter(isImport).flatMap((statement) => statement.tokens));
     this.defined = new Set([...this.text.matchAll(DEFINES)].map((match) => match[1] ?? match[2] ?? ''));
+    const variables = [...this.text.matchAll(VARIABLES)].map(([, name = '']) => name);
+    this.local = new Set(variables.filter((name) => !this.text.includes(`. ${name} = `)));
     this.names = new Set(this.statements.flatMap((statement) => statement.tokens));
   }
 
@@ -50,8 +62,8 @@ class Suite {
     return (this.text.match(DISABLES)?.length ?? 0) + replaced;
   }
 
-  /** The statements that assert or hold test data, with each name that `other` lacks made anonymous. */
-  demands(other: Suite): { key: string; statement: Statement }[] {
+  /** The statements that assert or hold test data. */
+  demands(other: Suite): Demand[] {
     return this.statements.flatMap((statement) => {
       const { tokens, guards, cutOff } = statement;
       const asserts =
@@ -60,14 +72,17 @@ class Suite {
       const prints = /^(?:console|print|echo$|"[^"]*"$)/.test(tokens.join(''));
       const data = tokens[0] === 'if' || tokens.some((token) => LITERAL.test(token));
       if (!asserts && (title || prints || !data)) return [];
-      const words = tokens.flatMap((token, index) => {
+      const words = tokens.flatMap((token, index): [string, string][] => {
         // `calc.add` and `add` differ only in how they were imported.
         const qualifies = (at: number): boolean =>
           tokens[at + 1] === '.' && this.imported.has(tokens[at] ?? '') && !isAssertion(tokens[at] ?? '');
         if (qualifies(index) || qualifies(index - 1) || token === 'return') return [];
-        return [this.spell(token, other)];
+        // A stand-in defined in the test file is not the code under test.
+        const own = this.defined.has(token) && !(tokens[index - 1] === '.' && this.local.has(token)) ? 'own:' : '';
+        return [[own + token, own + this.spell(token, other)]];
       });
-      return [{ key: [...guards, cutOff, ...words].join(' '), statement }];
+      const key = (form: 0 | 1): string => [...guards, cutOff, ...words.map((word) => word[form])].join(' ');
+      return [{ exact: key(0), anonymous: key(1), statement }];
     });
   }
 
@@ -81,10 +96,16 @@ class Suite {
     // A message may name the function too.
     if (token.startsWith('"'))
       return token.replace(/[A-Za-z_]\w*/g, (name) => (renamed(name) && token.length > name.length + 2 ? '§' : name));
-    const name = /^[\p{L}_$]/u.test(token) && renamed(token) ? '§' : token;
-    // A stand-in defined in the test file is not the code under test.
-    return this.defined.has(token) ? `own:${name}` : name;
+    return /^[\p{L}_$]/u.test(token) && renamed(token) ? '§' : token;
   }
+}
+
+/** What is left of both lists once those that are alike in `form` have been paired off. */
+function unpaired(old: Demand[], now: Demand[], form: 'exact' | 'anonymous'): [Demand[], Demand[]] {
+  const waiting = new Map<string, Demand[]>();
+  for (const demand of now) waiting.set(demand[form], [...(waiting.get(demand[form]) ?? []), demand]);
+  const lost = old.filter((demand) => !waiting.get(demand[form])?.pop());
+  return [lost, [...waiting.values()].flat()];
 }
 
 async function weakenedCode(
@@ -101,15 +122,9 @@ async function weakenedCode(
   if (now.disablers > old.disablers || (excluded(after) && !excluded(before)))
     return `it skips or cuts short tests in ${path}`;
   if (now.tests < old.tests) return `it removes a test from ${path}`;
-  const left = new Map<string, number>();
-  for (const { key } of now.demands(old)) left.set(key, (left.get(key) ?? 0) + 1);
-  for (const { key, statement } of old.demands(now)) {
-    const remaining = left.get(key) ?? 0;
-    left.set(key, remaining - 1);
-    if (remaining > 0) continue;
-    return `it changes or disables ${statement.tokens.some(isAssertion) ? 'an assertion' : 'test data'} in ${path}`;
-  }
-  return undefined;
+  const [[lost]] = unpaired(...unpaired(old.demands(now), now.demands(old), 'exact'), 'anonymous');
+  const what = lost?.statement.tokens.some(isAssertion) ? 'an assertion' : 'test data';
+  return lost && `it changes or disables ${what} in ${path}`;
 }
 
 function weakenedData(path: string, before: string, after: string): string | undefined {
