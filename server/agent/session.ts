@@ -22,6 +22,9 @@ const [PROSE_TOKENS, LINE_TOKENS] = [300, 16];
 const WARMER = 0.25;
 const WARMEST = 0.9;
 
+/** How many things an action asks for. Its share of the room for results goes by that. */
+const sizeOf = ({ args }: Action): number => Math.max(1, Object.values(args).filter(Array.isArray).flat().length);
+
 /** One model's side of a turn: what it reads, and how its actions reach the tools. */
 export class Session {
   readonly run: Run;
@@ -138,9 +141,13 @@ export class Session {
       offered,
       bench: { toolbox },
     } = this;
-    const context = { ...this.bench, budget: Math.max(200, Math.floor(this.window.share / actions.length)) };
+    let [spare, waiting] = [this.window.share, actions.reduce((sum, action) => sum + sizeOf(action), 0)];
     for (const action of actions) {
-      this.steps.push(await perform(this.run, action, { toolbox, offered, context, prose, amend: this.amend }));
+      const context = { ...this.bench, budget: Math.max(200, Math.floor((spare * sizeOf(action)) / waiting)) };
+      const step = await perform(this.run, action, { toolbox, offered, context, prose, amend: this.amend });
+      this.steps.push(step);
+      spare -= step.parts.reduce((sum, { text }) => sum + text.length, 0);
+      waiting -= sizeOf(action);
     }
     this.acted ||= this.steps.some(({ state }) => state === 'ok' || state === 'failed');
     this.repeats?.endRound();

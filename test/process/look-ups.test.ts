@@ -25,6 +25,14 @@ test('discovery honours nested .gitignore files and keeps secrets, dependencies 
   expect(server.prompt(1)).not.toMatch(/HIDDEN|debug\.log|\.env|tls\.key|node_modules|bundle\.js|shortcut/);
 });
 
+test('a call for several files gets more of the room than the searches beside it', async () => {
+  const files = Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}.js`, `${rows(240)}end_${name}();\n`]));
+  const calls = [{ read: Object.keys(files) }, ...['x', 'y', 'z'].map((query) => ({ search: [query] }))];
+  const server = await ollama([{ calls: calls.map((args) => ({ name: 'explore', args })) }, 'It steps.']);
+  await run(project(files), server, QUESTION);
+  expect(server.prompt(1).match(/end_\w/g)).toEqual(['end_a', 'end_b', 'end_c']);
+});
+
 test('look-ups share the budget, and each gets its own kind of answer', async () => {
   const p = project({ ...CALC, 'a.js': rows(9000), 'b.js': rows(9000), 'logo.png': '\x89PNG\0\0' });
   mkdirSync(p.path('uploads'));
