@@ -40,7 +40,7 @@ export function agent(given: Given, steering: Steering, specialist?: Specialist)
     const { policy, brief } = run;
     const { openItems } = given.earlier;
     startChecklist(run, openItems.length > 0 ? openItems : brief.items);
-    const session = new Session(bench);
+    const session = new Session(bench, given.earlier.taskPrefix(bench));
     const checks = new CheckSteps(session);
     const always = policy.checksFirst === 'always';
     const asked = policy.checksFirst !== 'never' && brief.aboutCheck;

@@ -39,6 +39,7 @@ export class CheckSteps {
    */
   async first(paths: readonly string[] = []): Promise<Checked | undefined> {
     const { run, bench } = this.session;
+    const denials = run.denials.length;
     for (const check of (await this.candidates(paths)).slice(0, MAX_FIRST)) {
       if (!(run.attended || (await bench.commands.preapproved(check.command, check.cwd)))) continue;
       const checked = await this.runWhole(check, 'to see where things stand');
@@ -46,6 +47,7 @@ export class CheckSteps {
       if (!checked || checked.verdict === 'failed') break;
     }
     // A no to this run is not yet a no to checking the work.
+    run.forgetDenials(denials);
     this.denied = false;
     this.news = [];
     return this.before;

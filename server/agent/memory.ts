@@ -11,6 +11,7 @@ import type { RecordedRun } from '../history/conversations.ts';
 import type { Earlier } from '../history/recall.ts';
 import { abridged, recount, undoneSince } from '../history/recount.ts';
 import { type Replay, replayOf, transcriptOf } from '../history/replay.ts';
+import { specOf } from '../tools/toolbox.ts';
 import type { Session } from './session.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -39,6 +40,7 @@ export interface Remembered {
 export class Memory {
   readonly openItems: string[];
   readonly changedFiles: string[];
+  readonly hasTurns: boolean;
   private entered: { session: Session; prefix: string; after?: string } | undefined;
   private borrowed = false;
 
@@ -50,13 +52,17 @@ export class Memory {
   ) {
     this.openItems = earlier.openItems;
     this.changedFiles = earlier.changedFiles;
+    this.hasTurns = earlier.runs.length > 0;
   }
 
-  /** For a question: what came before the messages of a task that is still cached, so that it can go on behind them. */
+  /** What came before the messages of a task that is still cached, so that this turn can go on behind them. */
   taskPrefix(bench: Workbench): Prefix | undefined {
-    const { run, model } = bench;
+    const { run, model, toolbox } = bench;
     const { system, tools } = transcriptOf(this.earlier.runs.at(-1)) ?? {};
     if (system === undefined || !tools || run.policy.dialect !== 'native') return undefined;
+    const lent = new Set(tools.map((spec) => JSON.stringify(spec)));
+    const needed = run.policy.writable ? toolbox.offered(run.policy, run.workingSet) : [];
+    if (!needed.every((tool) => lent.has(JSON.stringify(specOf(tool))))) return undefined;
     const replay = replayOf(this.earlier.runs, hashOf(bench, { system, tools }));
     const { limit } = new Window(model.info.contextTokens, estimateTokens(JSON.stringify(tools)), run.policy);
     this.borrowed = !this.input && !!replay && this.isCached(replay, bench) && weigh(replay.messages) <= limit / 2;
@@ -95,7 +101,7 @@ export class Memory {
         undoneSince(runs, replay.run),
         outdated,
         input,
-        this.borrowed && ONLY_ANSWER,
+        this.borrowed && !writable && ONLY_ANSWER,
       ),
       continued: true,
     };

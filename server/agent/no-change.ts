@@ -7,6 +7,7 @@ export function nothingRun({ brief, workingSet }: Run): boolean {
 
 /** Whether the request can be met only by changing a file. What git or an outside tool did may show that it was other work. */
 export function needsEdit({ brief, workingSet }: Run): boolean {
+  if (brief.inquires) return false;
   if (!brief.change || brief.fixCheck || brief.fileNames.length > 0) return brief.change;
   const worked = [...workingSet.commands.values()].filter(({ exitCode }) => exitCode === 0);
   if (brief.aboutRepository && worked.some(({ command, acts }) => acts && command.startsWith('git '))) return false;

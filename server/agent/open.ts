@@ -46,6 +46,7 @@ export async function prepare(session: Session, { attachments, earlier }: Given,
       attachments: [...attachments, ...recent.map((path) => ({ kind: 'file' as const, path }))],
       budget: window.share - Math.min(briefing.length, window.share / 2),
       located: { ...located, suspects },
+      followUp: earlier.hasTurns,
       continued: continued && !again,
     });
   const [environment, { text, shown }] = await Promise.all([

@@ -42,6 +42,8 @@ export interface Brief extends Asks {
   aboutFault: boolean;
   /** It has a verb of change. `change` is also true when nothing says otherwise. */
   ordersChange: boolean;
+  /** It orders no change and ends with a question, so an answer meets it as well as a fix. */
+  inquires: boolean;
   /** It asks for something new, and so for no change in what exists. */
   adds: boolean;
   /** It can be met by a look as well as by a change: "print the total". */
@@ -63,6 +65,8 @@ export interface Brief extends Asks {
   /** Words that are plainly code. */
   symbols: string[];
   keywords: string[];
+  /** Quoted phrases, such as an error message. */
+  quotes: string[];
   words: ReadonlySet<string>;
   /** Words that have the shape of a file's name. */
   fileNames: string[];

@@ -38,6 +38,8 @@ export interface Run {
   nextId(): string;
   /** A notice that would be the same in every run takes `once`, and is then not repeated to whoever has had it. */
   emit(event: EventBody, options?: { once: boolean }): void;
+  /** Keeps the first `count` denials. The later ones were of something that the run can do without. */
+  forgetDenials(count: number): void;
   /** Records that a guard or a repair fired. */
   guard(name: string, detail: string): void;
   /**

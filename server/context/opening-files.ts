@@ -43,6 +43,7 @@ function worthShowing(
   { brief, policy }: Run,
   { suspects, failing }: Located,
   named: readonly OpeningFile[],
+  followUp: boolean,
 ): Suspect[] {
   if (failing) return suspects;
   const paths = named.map(({ file }) => file.path).filter((path) => !isTestFile(path));
@@ -51,7 +52,9 @@ function worthShowing(
       ({ file, sure }) => paths.includes(file.path) || (sure && policy.guessesFiles && !paths.some(isSubject)),
     );
   const [best] = suspects;
-  const wordsSuffice = brief.change ? brief.fileNames.length === 0 || brief.aboutFault : policy.guessesFiles;
+  // The words of "do the second one" are about the conversation, and not about any code.
+  const ownWords = brief.fileNames.length === 0 && (!followUp || policy.guessesFiles);
+  const wordsSuffice = brief.change ? ownWords || brief.aboutFault : policy.guessesFiles;
   return best?.sure || (wordsSuffice && (best?.words ?? 0) > 1) ? suspects : [];
 }
 
@@ -60,6 +63,7 @@ export async function chooseFiles(
   files: Files,
   located: Located,
   attachments: readonly Attachment[],
+  followUp = false,
 ): Promise<Chosen> {
   const { brief, policy } = run;
   const choice = new Choice(run, files);
@@ -73,7 +77,7 @@ export async function chooseFiles(
   );
 
   const named = choice.all();
-  const suspects = worthShowing(run, located, named);
+  const suspects = worthShowing(run, located, named, followUp);
   const isWhole = ({ file, sure }: Suspect): boolean => {
     const entry = named.find((one) => one.file.path === file.path);
     if (entry?.attachments.some(({ startLine }) => startLine)) return true;

@@ -18,6 +18,8 @@ interface Options {
   attachments: Attachment[];
   budget: number;
   located: Located;
+  /** Earlier turns came before this one. */
+  followUp?: boolean;
   /** The model still has the messages of earlier turns. */
   continued?: boolean;
 }
@@ -36,7 +38,7 @@ export async function openingContext(run: Run, files: Files, o: Options): Promis
   const { policy, brief, workingSet } = run;
   const index = new SymbolIndex(run, files.read);
   const chosen = policy.openingFiles
-    ? await chooseFiles(run, files, o.located, o.attachments)
+    ? await chooseFiles(run, files, o.located, o.attachments, o.followUp)
     : { files: [], functions: [] };
 
   const inside = [...chosen.files, ...chosen.functions].map(({ file }) => file.path);

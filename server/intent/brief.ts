@@ -3,8 +3,8 @@ import { readTestWishes } from './about-tests.ts';
 import { asksToRename, asksToRun, ordersChange, readAsks, readsEitherWay } from './asks.ts';
 import { clausesOf, sentencesOf } from './clauses.ts';
 import { deliverableOf, speaksOfRepository } from './deliverables.ts';
-import { keywordsIn, symbolsIn } from './keywords.ts';
-import { questionsIn } from './question.ts';
+import { keywordsIn, quotesIn, symbolsIn } from './keywords.ts';
+import { asksForNothingDone, questionsIn } from './question.ts';
 import { reportsFault, topicsOf } from './topics.ts';
 import { ADD_VERBS } from './vocabulary/asks.ts';
 import { splitWork } from './work-items.ts';
@@ -31,6 +31,8 @@ function briefOf(request: string, asks: Asks): Brief {
     aboutCheck: asks.fixCheck || (!asks.change && /\btests?\b/i.test(request)),
     aboutFault: reportsFault(sentences),
     ordersChange: ordersChange(clauses),
+    inquires:
+      !ordersChange(clauses) && asksForNothingDone(sentences.at(-1) ?? '') && !!questionsIn(sentences.at(-1) ?? ''),
     adds: clauses.some((clause) => ADD_VERBS.opens(clause)),
     eitherWay: readsEitherWay(clauses),
     deliverable,
@@ -50,6 +52,7 @@ function briefOf(request: string, asks: Asks): Brief {
     },
     symbols: symbolsIn(request),
     keywords: keywordsIn(request),
+    quotes: quotesIn(request),
     words: new Set(request.match(/[\p{L}\p{N}_$]+/gu)),
     fileNames: fileNamesIn(request),
     items: splitWork(request),

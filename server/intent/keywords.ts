@@ -1,4 +1,5 @@
 const MOST_WORDS = 24;
+const MOST_QUOTES = 3;
 const COMMON = new Set(
   `the and for with that this from into when then than what where which why how does not are was were has have had can
   could should would will please fix make change update bug bugs error errors file files code function class method
@@ -20,6 +21,18 @@ export function symbolsIn(request: string): string[] {
     if (isCode && word.length > 1 && word.length <= 60) symbols.push(word);
   }
   return firstDistinct(symbols);
+}
+
+/** Of each quotation, the longest piece that source could hold word for word: a number or a gap is filled in at run time. */
+export function quotesIn(request: string): string[] {
+  const pieces = [...request.matchAll(/["“`]([^"“”`\n]{8,200})["”`]/g)].flatMap(([, quote = '']) =>
+    quote
+      .split(/…|\.{3}|\d+|'[^']*'/)
+      .map((piece) => piece.trim())
+      .sort((a, b) => b.length - a.length)
+      .slice(0, 1),
+  );
+  return firstDistinct(pieces.filter((piece) => /\p{L}{2} +\p{L}{2}/u.test(piece))).slice(0, MOST_QUOTES);
 }
 
 /** The words that tell what a request is about, in lower case, with identifiers split up. */

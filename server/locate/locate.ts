@@ -91,7 +91,9 @@ export async function locate(
   if (!run.policy.openingFiles && !red) return { paths, mentions, suspects: [] };
   const index = new SymbolIndex(run, files.read);
   const named = mentions.in(run.request).map(({ path }) => path);
-  const frames = framesIn(run.request, mentions);
+  // The line that holds a quoted message is as good as a frame.
+  const quoted = await Promise.all(brief.quotes.map((quote) => index.holding(quote)));
+  const frames = [...quoted.flat(), ...framesIn(run.request, mentions)];
   const asked: Leads = {
     names: [...new Set([...brief.symbols, ...callsIn(run.request)])],
     words: brief.keywords,

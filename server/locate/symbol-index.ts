@@ -10,6 +10,7 @@ import type { ReadFile, TextFile } from '../workspace/text-file.ts';
 const MOST_NAMES = 12;
 const MOST_MATCHES = 60;
 const MOST_FILES = 12;
+const MOST_PLACES = 3;
 const MOST_HITS = 200_000;
 const SEARCH_MS = 3000;
 /** A larger source file is generated. */
@@ -85,6 +86,12 @@ export class SymbolIndex {
     });
   }
 
+  /** The lines of source, outside tests, that hold `text`. None if there are so many that it points at no place. */
+  async holding(text: string): Promise<Match[]> {
+    const matches = (await this.search(text, true)).filter(({ path }) => isSource(path) && !isTestFile(path));
+    return matches.length <= MOST_PLACES ? matches : [];
+  }
+
   /** How often each source file that is no test holds each of `stems`, in any case and inside any word. */
   async occurrences(stems: readonly string[]): Promise<Map<string, Map<string, number>>> {
     const found = new Map<string, Map<string, number>>();
@@ -111,9 +118,11 @@ export class SymbolIndex {
     return indexed.flatMap((one) => one ?? []);
   }
 
-  private async search(query: string): Promise<Match[]> {
+  private async search(query: string, literal = false): Promise<Match[]> {
     const { root, editor } = this.run;
-    const found = await this.briefly((signal) => searchText(root, query, { max: MOST_MATCHES, editor, signal }));
+    const found = await this.briefly((signal) =>
+      searchText(root, query, { literal, max: MOST_MATCHES, editor, signal }),
+    );
     return found?.matches ?? [];
   }
 

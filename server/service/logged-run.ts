@@ -112,6 +112,8 @@ export class LoggedRun implements Run {
     return event;
   };
 
+  readonly forgetDenials: Run['forgetDenials'] = (count) => void this.denials.splice(count);
+
   readonly guard: Run['guard'] = (name, detail) => void this.emit({ type: 'guard', name, detail });
 
   readonly approve: Run['approve'] = async (question) => {

@@ -18,7 +18,7 @@ import { carriedFrom } from '../checks/carried.ts';
 import { earlierRuns, hasPlan, recall } from '../history/recall.ts';
 import { readBrief } from '../intent/brief.ts';
 import { classify } from '../intent/classify.ts';
-import { continuesWork } from '../intent/follow-up.ts';
+import { resumesWork } from '../intent/go-ahead.ts';
 import { ToolsRefused } from '../models/features.ts';
 import type { Model } from '../models/model.ts';
 import { repair } from '../repair/repair.ts';
@@ -99,7 +99,7 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   const called = await calledSkill(params.text, root, settings.trusted);
   const text = called?.request ?? params.text;
   const all = earlierRuns(root, conversationId);
-  const earlier = recall(all, text, continuesWork);
+  const earlier = recall(all, text, resumesWork);
   const { runs } = earlier;
   const memory = new Memory(earlier, all, params.input);
   for (const event of all.flatMap(({ events }) => events)) if (event.type === 'notice') options.noticed.add(event.text);

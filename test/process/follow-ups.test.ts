@@ -108,6 +108,31 @@ describe('a follow-up', () => {
     expect(server.told(2)).toMatch(/go ahead\n1\. Create one\.txt\n2\. Create two\.txt$/);
   });
 
+  test.each([
+    ['go ahead, but keep them short', true],
+    ['Continue without the second', true],
+    ['yes, but in Python', false],
+    ['go ahead, but why two?', false],
+    ['go on, but first rename a.txt', false],
+  ])('%j carries out a plan: %s', async (text, resumes) => {
+    const server = await ollama(['1. Create one.txt\n2. Create two.txt']);
+    const { say } = chat(project(), server);
+    await say('Add two notes', { mode: 'plan' });
+    await say(text);
+    expect(server.told(1).endsWith(`${text}\n1. Create one.txt\n2. Create two.txt`)).toBe(resumes);
+  });
+
+  test('goes on behind a task that had a list, though it has none', async () => {
+    const write = (path) => call('write_file', { path, content: 'x\n' });
+    const server = await ollama([write('one.txt'), write('two.txt'), 'Done.', write('three.txt'), 'Done.']);
+    const { say } = chat(project(), server);
+    await say('1. Create one.txt\n2. Create two.txt');
+    const { changedFiles } = await say('Create three.txt');
+    const [before, after] = [server.requests[2], server.requests[3]];
+    expect([after.messages.slice(0, before.messages.length), after.tools]).toEqual([before.messages, before.tools]);
+    expect([server.told(3).includes('change nothing'), changedFiles]).toEqual([false, ['three.txt']]);
+  });
+
   test('knows what the user stopped, once the model had begun on it', async () => {
     const server = await ollama([read('a.txt'), { hang: true }]);
     const { say, service } = chat(project(NOTES), server);

@@ -332,9 +332,26 @@ describe('a suite', () => {
     expect([result.status, p.read('runs.log')]).toEqual(['done', 'x']);
     expect(server.told(1)).toContain('passed (the related tests)');
   });
+
+  test('"always" for its related tests holds for the check, and so for other related tests', async () => {
+    const files = checking('node --test', { ...shop(), 'far.test.js': testFile('', { far: '' }) });
+    const { asked, ask } = answering('always');
+    const { result } = await play(files, 'Add a tax to shop.js', [TAX], ['--review', 'off'], { ask });
+    expect(asked.filter(({ kind }) => kind === 'command')).toMatchObject([
+      { reason: 'the related tests', alwaysLabel: 'Always allow node --test, whole or in part, in this workspace' },
+    ]);
+    expect(result.status).toBe('done');
+  });
 });
 
 describe('work that needs no edit', () => {
+  test('a no to the check before the first prompt blocks nothing', async () => {
+    const { asked, ask } = answering('deny');
+    const request = 'The total is wrong. Where does that come from?';
+    const { result } = await play(RED, request, ['From the minus in add.'], [], { ask });
+    expect([asked.map(({ reason }) => reason), result.status]).toEqual([['to see where things stand'], 'answered']);
+  });
+
   const COMMIT = 'git init -q && git add -A && git -c user.name=a -c user.email=a@example.test commit -qm one';
   test.each([
     ['Commit this', [sh(COMMIT), 'I created the commit.'], 'answered'],

@@ -82,6 +82,24 @@ test.each([
   );
 });
 
+const SHOP = {
+  'stock.js': 'function reserve(n) {\n  throw new Error("No more than " + n + " left");\n}\n',
+  'clock.js': 'function oneSecond() {\n  return 1000;\n}\n',
+};
+
+test.each(['It prints "No more than 12 left" all day', 'I get “No more than …” all day'])(
+  'a quoted message leads to the code that holds it: %s',
+  async (request) => {
+    const said = { ...SHOP, 'prints.js': 'function printsAllDay() {\n  return get(more, left);\n}\n' };
+    expect((await opening(said, request)).files.at(-1)).toBe('stock.js');
+  },
+);
+
+test('in a follow-up, shared words alone bring a capable model no code', async () => {
+  expect((await opening(SHOP, 'Do the second one')).files).toEqual(['clock.js']);
+  expect((await opening(SHOP, 'Do the second one', { followUp: true })).files).toEqual([]);
+});
+
 test('with nothing to go on, a capable model gets only the map', async () => {
   expect((await opening(CALC, 'Tidy up')).text).toBe('Files: calc.js, calc.test.js, package.json');
 });
