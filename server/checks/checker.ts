@@ -90,7 +90,7 @@ export class Checker {
     [this.plan, this.work, this.comparisons] = [plan, work, comparisons];
     this.testChanges = new TestChanges(run, { work, side, plan, comparisons, guard: files.tests });
     this.weigher = new Weigher(run, work, comparisons, this.testChanges);
-    this.editorErrors = new EditorErrors(run);
+    this.editorErrors = new EditorErrors(run, files.read);
     this.stillness = new Stillness(run, files);
 
     files.tests.objection = (change) => this.testChanges.objection(change);

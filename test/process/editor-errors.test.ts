@@ -20,12 +20,14 @@ const editor = {
 const edit = (old, replacement) => call('edit_file', { path: 'a.js', old, new: replacement });
 const SLIP = edit('// Top.', '// Top.\nexports.b = () => unknownNew;');
 
-async function play(script, check) {
+async function play(script, check, wording = (message) => message) {
   const p = project({ 'a.js': '// Top.\nexports.a = () => unknownOld;\n', 'try.js': "require('./a');\n" });
   for (const name of ['XDG_DATA_HOME', 'XDG_CONFIG_HOME']) vi.stubEnv(name, p.env[name]);
   const server = await ollama(script);
   const settings = { host: server.url, model: server.model, edits: 'auto', commands: 'auto', review: 'off', check };
-  const service = new Service({ roots: [p.root], settings, editor });
+  const diagnostics = async (files) =>
+    (await editor.diagnostics(files)).map((error) => ({ ...error, message: wording(error.message) }));
+  const service = new Service({ roots: [p.root], settings, editor: { ...editor, diagnostics } });
   onTestFinished(() => service.dispose());
   return { server, result: await service.prompt({ text: 'Add b to a.js' }, { onEvent() {} }) };
 }
@@ -35,6 +37,16 @@ test('a new error goes to the model, and an old one does not', async () => {
   expect(server.told(1)).toContain('a.js:2: Cannot find unknownNew');
   expect(server.told(1)).not.toContain('unknownOld');
   expect(result).toMatchObject({ status: 'unverified', summary: expect.stringContaining('no new errors') });
+});
+
+test('an old error stays old when the editor words it anew, and a second one on its line is new', async () => {
+  let times = 0;
+  const script = [SLIP, edit('unknownNew', '1'), edit('unknownOld', 'unknownOld + unknownMore')];
+  const { server } = await play(script, undefined, (message) => `${message} (${times++})`);
+  expect(server.told(1)).toContain('a.js:2: Cannot find unknownNew');
+  expect(server.told(1)).not.toContain('unknownOld');
+  expect(server.told(2)).not.toContain('new errors');
+  expect(server.told(3)).toContain('a.js:3: Cannot find unknownMore');
 });
 
 test.each([
