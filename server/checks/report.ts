@@ -34,7 +34,8 @@ export interface Facts extends Ending {
 export function outcomeOf({ exitCode, killed, finding, onlyOld, standing, results }: Facts): string {
   if (onlyOld && !results.counts?.passed) return 'fails just as it did before this run';
   if (onlyOld) return 'passed, apart from old failures';
-  if (standing.role === 'related' && exitCode === 0 && !finding) return 'passed (the related tests)';
+  if (standing.role === 'related' && exitCode === 0 && !finding)
+    return results.counts?.passed === 0 ? 'ran no tests' : 'passed (the related tests)';
   if (finding?.verdict === 'void') return `failed to verify anything: ${finding.detail}`;
   if (finding) return finding.detail ? `${finding.verdict} (${finding.detail})` : finding.verdict;
   if (killed) return `failed (${killed})`;

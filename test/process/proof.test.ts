@@ -333,6 +333,13 @@ describe('a suite', () => {
     expect(server.told(1)).toContain('passed (the related tests)');
   });
 
+  test('is not said to have passed its related tests when they are all skipped', async () => {
+    const skipped = "require('./shop'); require('node:test')('later', { skip: true }, () => {});";
+    const files = { 'shop.js': shop()['shop.js'], 'shop.test.js': skipped, 'far.test.js': testFile('', { far: '' }) };
+    const { server } = await play(checking('node --test', files), 'Add a tax to shop.js', [TAX]);
+    expect(server.told(1)).toContain('ran no tests');
+  });
+
   test('"always" for its related tests holds for the check, and so for other related tests', async () => {
     const files = checking('node --test', { ...shop(), 'far.test.js': testFile('', { far: '' }) });
     const { asked, ask } = answering('always');

@@ -230,7 +230,7 @@ describe('related tests', () => {
     'lib/other.js': '',
     'test/all.js': "const lib = require('../'); test('all');",
     'test/util.js': "test('util');",
-    'test/helper.js': "require('../lib/util');",
+    'test/helper.js': "require('../lib/util'); exports.isWord = (text) => /^a/.test(text) || WORD.test(text);",
     'test/other.js': "// require('../lib/util')\nrequire('../lib/other'); test('other');",
     'src/pkg/__init__.py': 'from .core import add',
     'src/pkg/core.py': '',

@@ -10,10 +10,13 @@ const MAX_DEPTH = 3;
 const MAX_FILES_READ = 3000;
 const MAX_FILES_PARSED = 150;
 
+/** It opens a statement, unlike the `test` of a regular expression. */
+const DECLARES = /(?:^|[;{])[ \t]*(?:await )?(?:\w+\.)?(?:test|it|describe|tape)\b[.(]|#\[test\]/m;
+
 /** A folder of tests also holds their helpers. */
 function holdsTests(path: string, text: string): boolean {
   if (path.endsWith('.py')) return /^test.*\.py$|_test\.py$/.test(nameOf(path));
-  return isTestFile(path) && (isTestFile(nameOf(path)) || /\b(?:test|it|describe|tape)\b[.(]|#\[test\]/.test(text));
+  return isTestFile(path) && (isTestFile(nameOf(path)) || DECLARES.test(text));
 }
 
 /** Text that any import of `path` must hold. The root's `index.js` is imported by dots alone. */
