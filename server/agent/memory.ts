@@ -155,7 +155,7 @@ export class Memory {
 function endingOf(run: RecordedRun): string {
   const { result } = run;
   if (!result || result.status === 'answered' || result.status === 'done') return '';
-  if (result.status === 'cancelled') return 'The user stopped that. Do not go on with it unless asked.';
+  if (result.status === 'cancelled') return 'The user stopped the last request. Do not go on with it unless asked.';
   const verdict = result.summary.slice(result.summary.lastIndexOf('\n\n') + 1);
   return `That ended as ${result.status}: ${oneLine(verdict, 400)}`;
 }

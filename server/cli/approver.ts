@@ -1,4 +1,5 @@
 import type { Approval, ApprovalAnswer } from '../../shared/approval.ts';
+import { headingOf } from '../../shared/heading.ts';
 import { oneLine, visible } from '../../shared/text.ts';
 import { paint, paintDiff } from './style.ts';
 
@@ -38,11 +39,8 @@ function describe(
   stream: NodeJS.WriteStream,
 ): string {
   const place = cwd && cwd !== '.' ? `  (in ${cwd})` : '';
-  // The command is shown whole below, so a title that repeats it is cut short.
-  const repeated = `Run ${oneLine(command ?? '', 120)}`;
-  const heading = command && title.startsWith(repeated) ? `Run this command${title.slice(repeated.length)}?` : title;
   const lines = [
-    paint('bold', visible(heading), stream) +
+    paint('bold', visible(headingOf({ title, command })), stream) +
       (reason ? paint('dim', visible(` (${oneLine(reason, 200)})`), stream) : ''),
     diff && paintDiff(diff, stream),
     command && paint('cyan', visible(`  $ ${command}${place}`), stream),

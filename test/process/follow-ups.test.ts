@@ -141,7 +141,7 @@ describe('a follow-up', () => {
     service.cancel();
     await stopped;
     await say('Use capitals instead');
-    expect(server.prompt(2)).toMatch(/ZEBRA.*The user stopped that/s);
+    expect(server.prompt(2)).toMatch(/ZEBRA.*The user stopped the last request/s);
   });
 
   test('is told once of an undo and of a redo, also after a restart', async () => {

@@ -1,4 +1,5 @@
 import type { Approval } from '../../../shared/approval.ts';
+import { runTitle } from '../../../shared/heading.ts';
 import { oneLine } from '../../../shared/text.ts';
 import { Denial, Failure, messageOf, Refusal } from '../../base/errors.ts';
 import type { Question, Run } from '../../base/run.ts';
@@ -33,7 +34,7 @@ async function refuseBadSyntax(command: string): Promise<void> {
 const keyOf = ({ command, cwd }: Prepared): string => `${cwd.path}\0${command}`;
 
 function questionOn({ command, cwd }: Prepared, where: string): Omit<Question, 'always'> {
-  const title = `Run ${oneLine(command, 120)}${cwd.path === '.' ? '' : ` in ${oneLine(cwd.path, 60)}`}${where}`;
+  const title = `${runTitle(command)}${cwd.path === '.' ? '' : ` in ${oneLine(cwd.path, 60)}`}${where}`;
   return { kind: 'command', title, command, cwd: cwd.path };
 }
 

@@ -1,4 +1,5 @@
 import type { ApprovalAnswer } from '../../../../shared/approval.ts';
+import { headingOf } from '../../../../shared/heading.ts';
 import { visible } from '../../../../shared/text.ts';
 import type { Panel } from '../../messages.ts';
 import { button, h, memo, setText } from '../dom.ts';
@@ -9,7 +10,7 @@ import { diffView } from './diff.ts';
 
 /** It never takes the focus: a key meant for something else must not approve anything. */
 export const approvalView = memo((approval: NonNullable<Panel['approval']>): HTMLElement => {
-  const { id, title, reason, danger, cwd, diff, path, hunks = [], options = [] } = approval;
+  const { id, reason, danger, cwd, diff, path, hunks = [], options = [] } = approval;
   const subject = approval.command ?? approval.url;
   const answer = (decision: ApprovalAnswer['decision'], option?: ApprovalAnswer['option']) => (): void => {
     send({ type: 'answer', id, decision, option });
@@ -40,7 +41,7 @@ export const approvalView = memo((approval: NonNullable<Panel['approval']>): HTM
     h(
       'header',
       {},
-      h('div', { className: 'status', role: 'alert' }, visible(title)),
+      h('div', { className: 'status', role: 'alert' }, visible(headingOf(approval))),
       approval.comparable && button('link', 'Open diff', () => send({ type: 'showProposal' })),
     ),
     reason && h('div', 'reason', reason),

@@ -1,6 +1,6 @@
 import type { StepEvent } from '../../../../shared/events.ts';
 import { STEP_MARKS } from '../../../../shared/steps.ts';
-import { duration } from '../../../../shared/text.ts';
+import { duration, oneLine } from '../../../../shared/text.ts';
 import { button, h, markdown, memo } from '../dom.ts';
 import { send } from '../host.ts';
 import type { TraceEntry } from '../run.ts';
@@ -23,7 +23,7 @@ function stepView(step: StepEvent): HTMLElement {
   const mark = { className: running ? 'spinner' : 'mark', role: 'img', ariaLabel: state, title: state };
   const target = path
     ? button('link target', step.target, () => send({ type: 'open', path, line }), `Open ${path}`)
-    : h('span', 'target', step.target);
+    : h('span', { className: 'target', title: step.target }, oneLine(step.target, 80));
   const detail = diff ? diffView(diff, path) : output && h('pre', { tabIndex: 0 }, output);
   return h(
     'div',
