@@ -9,6 +9,7 @@ import { conversationDiff } from '../../service/changes.ts';
 import type { Service } from '../../service/service.ts';
 import { paint, paintDiff, userLine, withBar } from '../style.ts';
 import { TracePrinter } from '../trace.ts';
+import { foldMoves } from './moves.ts';
 import type { Styler } from './prose.ts';
 
 /** What a slash command may use and change. */
@@ -76,7 +77,7 @@ export async function showConversation(session: Controls): Promise<void> {
 }
 
 function undone({ diff, summary }: UndoResult): string {
-  return `${diff && `${paintDiff(diff)}\n`}${plain(summary)}`;
+  return `${diff && `${paintDiff(foldMoves(diff))}\n`}${plain(summary)}`;
 }
 
 async function model(session: Controls, name: string): Promise<string> {
@@ -177,7 +178,7 @@ const COMMANDS: ReadonlyMap<string, Command> = new Map(
       about: 'show what this conversation has changed',
       async run(session) {
         const diff = await conversationDiff(session.root, await eventsOf(session));
-        return diff ? paintDiff(diff) : 'No file differs from what it was before this conversation.';
+        return diff ? paintDiff(foldMoves(diff)) : 'No file differs from what it was before this conversation.';
       },
     },
     undo: {
