@@ -24,6 +24,8 @@ export class WorkingSet {
   /** The latest run of each command. */
   readonly commands = new Map<string, EventOf<'command'>>();
   readonly checks: EventOf<'check'>[] = [];
+  /** For each command, what its latest run showed as a check. */
+  readonly verdicts = new Map<string, EventOf<'check'>>();
   checklist: ChecklistItem[] = [];
   /** Cleared when the command that failed succeeds, or when any does after a change. */
   failure: EventOf<'command'> | undefined;
@@ -88,11 +90,13 @@ export class WorkingSet {
       case 'command':
         this.commands.delete(event.command);
         this.commands.set(event.command, event);
+        this.verdicts.delete(event.command);
         if (event.failure !== undefined) [this.failure, this.failedAt] = [event, this.revision];
         else if (this.failure?.command === event.command || this.revision > this.failedAt) this.failure = undefined;
         break;
       case 'check':
         this.checks.push(event);
+        this.verdicts.set(event.command, event);
         this.currentChecks.set(`${event.folder ?? '.'}\0${event.of ?? event.command}`, event);
         break;
       case 'checklist':

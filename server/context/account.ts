@@ -20,7 +20,7 @@ export function account(set: WorkingSet, max = 10): string {
   const files = [...set.files];
   const seen = files.filter(([path, { stale }]) => !stale && !set.changed.has(path)).map(([path]) => path);
   const ran = [...set.commands.values()].map(({ command, exitCode }) => {
-    const check = set.checks.findLast((past) => past.command === command);
+    const check = set.verdicts.get(command);
     const unproven = check?.oldFailures ? 'only old failures' : 'proves nothing';
     const verdict = check?.verdict === 'void' ? unproven : (check?.verdict ?? (exitCode === 0 ? 'ok' : 'failed'));
     return `${oneLine(command, 60)} (${verdict}${check && check !== set.currentCheck ? ' earlier' : ''})`;

@@ -17,3 +17,10 @@ test('a failure is repeated to the model until something passes after a change',
   expect(told(FAILED, EDITED)).toContain('last failure: expected 3');
   expect(told(FAILED, EDITED, PART_PASSED)).not.toContain('last failure');
 });
+
+test('a part of the tests that failed and now passes is not said to have failed', () => {
+  const { command } = PART_PASSED;
+  const failed = [{ ...FAILED, command }, { type: 'check', command, verdict: 'failed' }, EDITED];
+  expect(told(...failed)).toContain(`${command} (failed earlier)`);
+  expect(told(...failed, PART_PASSED)).toContain(`${command} (ok)`);
+});
