@@ -151,8 +151,11 @@ async function runsAPlanAndDenies({ code, calc, model, play }) {
   await code.sidebar.getByLabel('Mode', { exact: true }).selectOption('plan');
   play('1. Create the folder out.\n2. Add notes.md to it.', call('run_command', { command: 'mkdir out' }));
   await code.say('Add a folder with notes');
+  await code.button('Run this plan').waitFor();
+  expect(await code.run.getByText('Add notes.md to it.').count()).toBe(1);
   await code.button('Run this plan').click();
   await sees(code.sidebar.locator('.approval'), 'mkdir out');
+  await sees(code.run.locator('.checklist'), 'Add notes.md to it.');
   expect(model.prompt(-1)).toContain('Carry out the plan.');
   expect(model.requests.at(-1).model).toBe(model.model);
   await sees(code.sidebar.locator('.lasting'), /this command/);

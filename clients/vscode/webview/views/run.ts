@@ -1,6 +1,6 @@
 import type { ChecklistItem, EventOf, Intent } from '../../../../shared/events.ts';
 import { count, paragraphs } from '../../../../shared/text.ts';
-import { button, h, memo, setChildren, setText } from '../dom.ts';
+import { button, h, markdown, memo, setChildren, setText } from '../dom.ts';
 import { send } from '../host.ts';
 import { type Ending, type Run, splitEntries, type TraceEntry } from '../run.ts';
 import { endingView } from './ending.ts';
@@ -23,7 +23,12 @@ const noticeView = memo(({ level, text }: EventOf<'notice'>) => h('div', `notice
 
 const checklistView = memo((items: ChecklistItem[]) => {
   const row = ({ text, done }: ChecklistItem): HTMLElement =>
-    h('li', done ? 'done' : '', h('span', { className: 'box', role: 'img', ariaLabel: done ? 'done' : 'open' }), text);
+    h(
+      'li',
+      done ? 'done' : '',
+      h('span', { className: 'box', role: 'img', ariaLabel: done ? 'done' : 'open' }),
+      markdown(text),
+    );
   return h('ul', { className: 'checklist', ariaLabel: 'Checklist' }, ...items.map(row));
 });
 
@@ -78,7 +83,8 @@ export function runView(start: EventOf<'start'>, onTraceClick: () => void): RunV
       prompt,
       byline,
       ...run.notices.map(noticeView),
-      run.checklist.length > 0 && checklistView(run.checklist),
+      // A plan's checklist is its answer over again.
+      !planning && run.checklist.length > 0 && checklistView(run.checklist),
       entries.trace.length > 0 && trace,
       thought !== '' && thinking,
       ...entries.closing.map(entryView),
