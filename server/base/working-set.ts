@@ -23,7 +23,6 @@ export class WorkingSet {
   readonly uncovered = new Set<string>();
   /** The latest run of each command. */
   readonly commands = new Map<string, EventOf<'command'>>();
-  readonly checks: EventOf<'check'>[] = [];
   /** For each command, what its latest run showed as a check. */
   readonly verdicts = new Map<string, EventOf<'check'>>();
   checklist: ChecklistItem[] = [];
@@ -95,7 +94,6 @@ export class WorkingSet {
         else if (this.failure?.command === event.command || this.revision > this.failedAt) this.failure = undefined;
         break;
       case 'check':
-        this.checks.push(event);
         this.verdicts.set(event.command, event);
         this.currentChecks.set(`${event.folder ?? '.'}\0${event.of ?? event.command}`, event);
         break;
