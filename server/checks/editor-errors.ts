@@ -15,12 +15,15 @@ type Marked = EditorError & { code: string | undefined };
  */
 function newAmong(now: readonly Marked[], before: readonly Marked[]): Marked[] {
   const old = [...before];
-  const isNewBy = (key: 'message' | 'code') => (error: Marked) => {
-    const at = old.findIndex((one) => one.source === error.source && one[key] === error[key]);
+  const isNewBy = (keys: readonly (keyof Marked)[]) => (error: Marked) => {
+    const at = old.findIndex((one) => one.source === error.source && keys.every((key) => one[key] === error[key]));
     if (at >= 0) old.splice(at, 1);
     return at < 0;
   };
-  return now.filter(isNewBy('message')).filter(isNewBy('code'));
+  return now
+    .filter(isNewBy(['message', 'code']))
+    .filter(isNewBy(['message']))
+    .filter(isNewBy(['code']));
 }
 
 /** The errors that the editor shows in the edited files, and did not show before. */

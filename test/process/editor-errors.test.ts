@@ -39,6 +39,12 @@ test('a new error goes to the model, and an old one does not', async () => {
   expect(result).toMatchObject({ status: 'unverified', summary: expect.stringContaining('no new errors') });
 });
 
+test('of two errors with the same words, the one on the new line is blamed', async () => {
+  const { server } = await play([edit('// Top.', '// Top.\nexports.b = () => unknownOld;')]);
+  expect(server.told(1)).toContain('a.js:2: Cannot find unknownOld');
+  expect(server.told(1)).not.toContain('a.js:3');
+});
+
 test('an old error stays old when the editor words it anew, and a second one on its line is new', async () => {
   let times = 0;
   const script = [SLIP, edit('unknownNew', '1'), edit('unknownOld', 'unknownOld + unknownMore')];
