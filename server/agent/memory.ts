@@ -27,8 +27,8 @@ function hashOf({ model }: Workbench, { system, tools }: Prefix): string {
 }
 
 export interface Remembered {
-  /** What the first prompt says before the request. */
-  text: string;
+  /** What the first prompt says before the request, if it also shows `shown`. */
+  text(shown: readonly Seen[]): string;
   /** The earlier turns are in the transcript, and the files that they showed count as seen. */
   continued: boolean;
 }
@@ -86,25 +86,25 @@ export class Memory {
     const most = replay && this.isCached(replay, bench) ? Number.POSITIVE_INFINITY : shareTokens / 2;
     if (!replay || weigh(replay.messages) > Math.min(most, limit / CHARS_PER_TOKEN / 2)) {
       this.entered = { session, prefix };
-      return { text: paragraphs(tell(runs), undoneSince(runs, runs.at(-1)), input), continued: false };
+      return { text: () => paragraphs(tell(runs), undoneSince(runs, runs.at(-1)), input), continued: false };
     }
 
     const covered = runs.indexOf(replay.run) + 1;
     transcript.resume(replay.messages, tell(runs.slice(0, covered)));
     this.entered = { session, prefix, after: replay.run.start.runId };
     const changed = await this.seeAgain(session, replay.seen);
-    const outdated = changed.length > 0 && `Changed since you read it: ${listed(changed)}.`;
-    return {
-      text: paragraphs(
+    const text = (shown: readonly Seen[]): string => {
+      const outdated = changed.filter((one) => !shown.some(({ path, lines }) => path === one && !lines));
+      return paragraphs(
         endingOf(replay.run),
         tell(runs.slice(covered)),
         undoneSince(runs, replay.run),
-        outdated,
+        outdated.length > 0 && `Changed since you read it: ${listed(outdated)}.`,
         input,
         this.borrowed && !writable && ONLY_ANSWER,
-      ),
-      continued: true,
+      );
     };
+    return { text, continued: true };
   }
 
   /** Records the messages for the next turn. `summary` stands in for a last reply whose calls were never answered. */

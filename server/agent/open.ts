@@ -54,7 +54,7 @@ export async function prepare(session: Session, { attachments, earlier }: Given,
     about(located.suspects, false),
   ]);
   const request = (): string => trimRequest(run.request, located.mentions, window.share);
-  const head = (): string => paragraphs(environment, remembered, briefing, request());
+  const head = (): string => paragraphs(environment, remembered(shown), briefing, request());
   return { text, shown, located, failure: failureOf(located), head, about };
 }
 

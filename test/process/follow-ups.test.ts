@@ -58,6 +58,18 @@ describe('a follow-up', () => {
     expect([p.read('a.txt'), p.read('b.txt')]).toEqual(['two\n', 'BETA\nmine\n']);
   });
 
+  test('does not call a file outdated that it shows anew', async () => {
+    const p = project(NOTES);
+    const server = await ollama([edit('a.txt', 'ALPHA', 'one'), 'Changed.', edit('a.txt', 'one', 'two')]);
+    const { say } = chat(p, server);
+    await say('Change a.txt');
+    p.write('a.txt', 'one\nmine\n');
+    await say('Change a.txt again');
+    expect(server.requests[2].messages.length).toBeGreaterThan(2);
+    expect(server.told(2)).toContain('mine');
+    expect(server.told(2)).not.toContain('Changed since');
+  });
+
   test('that asks about a task goes on behind it, and still cannot write', async () => {
     const p = project(NOTES);
     const server = await ollama([
