@@ -41,6 +41,9 @@ function* repeatedEndings(text: string): Generator<{ period: number; length: num
 export class Watchdog {
   private tail = '';
   private length = 0;
+  /** The start of the line being written, and the backticks that opened the code block that it is in. */
+  private line = '';
+  private fence = '';
 
   /** `code` may repeat more than prose. A repetition that is in one of the `sources` is a copy, not a loop. */
   constructor(
@@ -55,6 +58,7 @@ export class Watchdog {
       at += part.length;
       this.length += part.length;
       this.tail += part;
+      this.followFences(part);
       const stride = STRIDES.findLast((size) => this.length % size === 0);
       if (stride && this.loops(this.tail.slice(-stride * WINDOW))) return true;
       if (this.tail.length > 2 * LONGEST) this.tail = this.tail.slice(-LONGEST);
@@ -62,11 +66,21 @@ export class Watchdog {
     return false;
   }
 
+  private followFences(part: string): void {
+    const lines = (this.line + part).split('\n');
+    this.line = lines.pop()?.slice(0, STRIDES[0]) ?? '';
+    for (const line of lines) {
+      if (!this.fence) this.fence = /(`{3,})[^`]*$/.exec(line)?.[1] ?? '';
+      else if (/^`+$/.test(line.trim()) && line.includes(this.fence)) this.fence = '';
+    }
+  }
+
   private loops(text: string): boolean {
-    // A code block or a call written as text.
-    this.code ||= /```|\{\s*"|<function|<tool_call/.test(text);
+    // A call written as text.
+    this.code ||= /\{\s*"|<function|<tool_call/.test(text);
     for (const { period, length } of repeatedEndings(text)) {
-      if (length < limitFor(text.slice(-period), this.code)) continue;
+      const unit = text.slice(-period);
+      if (length < limitFor(unit, this.code || this.fence !== '' || unit.includes('```'))) continue;
       const run = text.slice(-length);
       const copies = [run, run.replaceAll('\\n', '\n').replaceAll('\\"', '"').slice(1, -1)];
       if (!this.sources.some((source) => copies.some((copy) => source.includes(copy)))) return true;

@@ -41,6 +41,13 @@ test.each([
   expect(new Watchdog(false).push(text)).toBe(false);
 });
 
+test('holds prose after a code block to the limit of prose, and a block inside a block to that of code', () => {
+  const again = 'The index is the index into the tuple of parts.\n'.repeat(20);
+  expect(new Watchdog(false).push(`\`\`\`py\nx = 1\n\`\`\`\n${again}`)).toBe(true);
+  expect(new Watchdog(false).push(`\`\`\`py\nx = 1\n${again}`)).toBe(false);
+  expect(new Watchdog(false).push(`\`\`\`\`md\n\`\`\`py\nx = 1\n\`\`\`\n${again}`)).toBe(false);
+});
+
 test('passes a copy of a repetitive file, but not more than the file has', () => {
   const file = 'log("tick");\n'.repeat(300);
   expect(new Watchdog(true, [file]).push(file)).toBe(false);
