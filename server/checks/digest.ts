@@ -63,19 +63,31 @@ function describeFault({ message = '', frames }: Fault, root: string): string[] 
   ];
 }
 
-/** Each failure among `tests`: its name, its message, the project's lines that it passed through, what it printed. */
-export function describeFailures(tests: readonly TestResult[], root: string): string {
+/**
+ * Each failure among `tests`: its name, its message, the project's lines that it passed through, what it printed.
+ * After the first, those that would not fit `budget` are only named: clipped, one's message passes for another's.
+ */
+export function describeFailures(tests: readonly TestResult[], root: string, budget = Infinity): string {
   const failures = tests.filter(({ outcome }) => outcome === 'failed');
-  const told = failures.slice(0, MAX_FAILURES).flatMap((test) => {
+  const told = failures.slice(0, MAX_FAILURES).map((test) => {
     const printed = test.printed?.split('\n').slice(-MAX_PRINTED_LINES) ?? [];
-    return [`FAIL ${test.name}`, ...describeFault(test, root), ...printed.map((line) => `printed: ${shorten(line)}`)];
+    const lines = [
+      `FAIL ${test.name}`,
+      ...describeFault(test, root),
+      ...printed.map((line) => `printed: ${shorten(line)}`),
+    ];
+    return relativize(lines.join('\n'), root);
   });
-  const others = failures.slice(MAX_FAILURES);
-  const names = shorten(others.map(({ name }) => name).join(', '));
-  return relativize(
-    [...told, ...(others.length > 0 ? [`${others.length} more failed: ${names}`] : [])].join('\n'),
-    root,
-  );
+  const telling = (most: number): string => {
+    const others = failures.slice(most);
+    const names = relativize(shorten(others.map(({ name }) => name).join(', ')), root);
+    return [...told.slice(0, most), ...(others.length > 0 ? [`${others.length} more failed: ${names}`] : [])].join(
+      '\n',
+    );
+  };
+  let most = told.length;
+  while (most > 1 && telling(most).length > budget) most--;
+  return telling(most);
 }
 
 /** Output that names no failing test: a compiler's, a linter's, or that of a script with its own assertions. */
@@ -100,9 +112,9 @@ function describeOther(lines: string[], places: Places): string[] {
 }
 
 /** A failed check's output, cut down to the failing tests, their messages, and the project's lines that they name. */
-export function digest(output: string, root: string, folder: string): string {
+export function digest(output: string, root: string, folder: string, budget = Infinity): string {
   const { tests, running } = readResults(output, root, folder);
-  const failures = describeFailures(tests, root);
+  const failures = describeFailures(tests, root, budget);
   const other = failures ? [] : describeOther(linesOf(output), new Places(root, folder));
   // What a test printed last may say why it never ended.
   const lines = running ? [...other.slice(-MAX_PRINTED_LINES), `${running} never ended.`] : other;

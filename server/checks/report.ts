@@ -56,9 +56,10 @@ export function excerptOf(facts: Facts, root: string, budget: number): string {
   const [first] = facts.onlyOld && counts?.passed === 0 ? failuresOf(facts).filter(({ unloaded }) => !unloaded) : [];
   if (first) return clip(describeFailures([first], root), PASS_CHARS);
   if (facts.onlyOld || (standing.role === 'related' && exitCode === 0)) return '';
-  if (finding?.failures) return clip(describeFailures(finding.failures, root), Math.min(budget, FAILURE_CHARS));
+  const room = Math.min(budget, FAILURE_CHARS);
+  if (finding?.failures) return clip(describeFailures(finding.failures, root, room), room);
   if (standing.role !== 'none' && (exitCode !== 0 || counts?.failed)) {
-    return clip(digest(output, root, join(root, cwd)) || output, Math.min(budget, FAILURE_CHARS));
+    return clip(digest(output, root, join(root, cwd), room) || output, room);
   }
   if (exitCode !== 0) return clip(relativize(output, root), budget);
   if (!finding || !standing.pure) return clip(output, budget);

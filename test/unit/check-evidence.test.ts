@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { digest } from '../../server/checks/digest.ts';
+import { describeFailures, digest } from '../../server/checks/digest.ts';
 import { projectOf } from '../../server/checks/discovery/projects.ts';
 import { findingOf } from '../../server/checks/evidence.ts';
 import { readResults } from '../../server/checks/results/read.ts';
@@ -189,6 +189,13 @@ describe("a failed check's digest", () => {
     const { root } = project({ ...CALC, 'calc.js': CALC['calc.js'].replace('return a - b', 'a + b') });
     const { stdout } = spawnSync(process.execPath, ['--test'], { cwd: root, encoding: 'utf8' });
     expect(digest(stdout, root, root)).toContain('AssertionError: expected 5, got undefined');
+  });
+
+  test('tells as many failures in full as fit, and names the rest', () => {
+    const failure = (name) => ({ name, outcome: 'failed', message: name.repeat(60), frames: [] });
+    const told = (budget) => describeFailures(['a', 'b', 'c'].map(failure), '/none', budget);
+    expect(told(160)).toBe(`FAIL a\n${'a'.repeat(60)}\nFAIL b\n${'b'.repeat(60)}\n1 more failed: c`);
+    expect(told(10)).toBe(`FAIL a\n${'a'.repeat(60)}\n2 more failed: b, c`);
   });
 
   test('quotes no line from outside the workspace or from credentials', () => {
