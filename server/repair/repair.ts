@@ -14,6 +14,8 @@ import { type Searched, searchSmallChanges } from './small-changes.ts';
 import { type Candidate, type Outcome, Trials } from './trials.ts';
 
 const BY_TRIAL = 'The change was found by trial, and only the check speaks for it. Read the diff.';
+const BY_CHANCE =
+  'No model wrote this change: it was found by trial among many small ones, and may only hide the failure. Read the diff before you keep it.';
 /** What the loop gets once repair has failed. A model that has had four attempts seldom gains from many more. */
 const LAST_STEPS = 3;
 const OUTCOMES: Readonly<Record<Outcome, string>> = {
@@ -144,7 +146,7 @@ class Repair {
     return this.land(
       { actions, prose: '', message: { role: 'assistant', content: fenced(edit.new.trimEnd()) } },
       true,
-      BY_TRIAL,
+      name === 'small_changes' ? BY_CHANCE : BY_TRIAL,
     );
   }
 

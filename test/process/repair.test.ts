@@ -131,7 +131,7 @@ describe('small changes, with no model', () => {
     const server = await copier();
     const { result } = await run(p, server, TASK, QUICK);
     expect([result.status, p.read('calc.js'), server.requests.length]).toEqual(['done', FIXED, 2]);
-    expect(result.summary).toContain('found by trial');
+    expect(result.summary).toContain('No model wrote this change: it was found by trial');
   });
 
   test('keep the mildest of those that pass', async () => {
