@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { connectEmbedded, stopEngine } from '../../server/models/embedded/connect.ts';
+import { Watchdog } from '../../server/models/watchdog.ts';
 import { Settings } from '../../shared/settings.ts';
 import { listen } from '../support/ollama-server.ts';
 import { answerV1 } from './front-v1.ts';
@@ -17,7 +18,8 @@ function generationOf({ messages, prompt, raw, think, options = {} }, signal) {
   return { messages: all, tools: [], prefill, raw, maxTokens, temperature, think: think === true, signal };
 }
 
-async function answer(backend, body, response, signal) {
+async function answer(backend, body, response, signal, cutLoops) {
+  const watchdog = cutLoops ? new Watchdog(false) : undefined;
   const counts = {};
   let whole = '';
   const line = (content, rest) => {
@@ -28,6 +30,8 @@ async function answer(backend, body, response, signal) {
     Object.assign(counts, piece.counted);
     if (piece.phase === 'text' && body.stream === false) whole += piece.delta;
     else if (piece.phase === 'text') response.write(line(piece.delta));
+    if (piece.phase === 'text' && watchdog?.push(piece.delta))
+      return response.end(line(whole, { done: true, done_reason: 'length' }));
     if (piece.end === 'overflow')
       return response.writeHead(400).end('{"error":"the prompt exceeds the context length"}');
     if (!piece.end) continue;
@@ -43,9 +47,10 @@ async function answer(backend, body, response, signal) {
 
 /**
  * Serves the embedded engine as Ollama would, with tools only at /v1, so that agents can be compared on it where
- * Ollama's build is slow. No agent gets its saved states or Handrail's watch on replies.
+ * Ollama's build is slow. No agent gets its saved states. With `cutLoops`, a reply that repeats itself ends at once as
+ * it would have at its limit.
  */
-export async function front(gguf, window, signal) {
+export async function front(gguf, window, signal, cutLoops = false) {
   runEngineFromSource();
   function connect(speculation) {
     const disable = ['saved-prefix', ...(speculation ? [] : ['speculation'])];
@@ -77,7 +82,7 @@ export async function front(gguf, window, signal) {
     try {
       const body = await json(request);
       if (v1) return await answerV1(backend, body, response, { ...DEFAULTS, signal: hungUp.signal });
-      if (!body._debug_render_only) return await answer(backend, body, response, hungUp.signal);
+      if (!body._debug_render_only) return await answer(backend, body, response, hungUp.signal, cutLoops);
       response.end(JSON.stringify({ _debug_info: { rendered_template: body.messages?.at(-1).content } }));
     } catch (error) {
       if (!response.headersSent) response.writeHead(500);

@@ -23,6 +23,7 @@ Usage: npx tsx test/live/peers.ts (--host URL --model NAME | --gguf FILE) (--hum
 
   --host URL            an Ollama server
   --gguf FILE           serve this model from the embedded engine instead
+  --cut-loops           with --gguf, end a reply that repeats itself as if it had reached its limit
   --real-bugs FILE      faults in real libraries, in the file's order; not for one-shot
   --case ID             with --real-bugs, only this task; may be repeated
   --peers DIR           where install-peers.sh put pi and Aider
@@ -50,6 +51,7 @@ const OPTIONS = {
   set: { type: 'string', multiple: true },
   case: { type: 'string', multiple: true },
   docstrings: { type: 'boolean' },
+  'cut-loops': { type: 'boolean' },
   report: { type: 'boolean' },
 };
 
@@ -136,7 +138,7 @@ await script(async (argv, signal) => {
   const results = new Results(join(out, 'results.jsonl'));
   const [peers, released] = [flags.peers, flags.released].map((folder) => folder && resolve(folder));
   if (!flags.report) {
-    const served = flags.gguf ? await front(resolve(flags.gguf), window, signal) : undefined;
+    const served = flags.gguf ? await front(resolve(flags.gguf), window, signal, flags['cut-loops']) : undefined;
     const options = { host, model, ...served, window, seconds, peers, released, bwrap, settings, signal };
     await runAll(planned, results, out, options).finally(() => served?.close());
   }
