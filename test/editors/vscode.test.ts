@@ -194,7 +194,7 @@ async function callsASkillAndSendsAgain({ code, model, play }) {
   await code.button('Stop').waitFor({ state: 'hidden' });
 }
 
-async function tellsTheModelOfTypeErrors({ code, model, play }) {
+async function tellsTheModelOfTypeErrors({ code, calc, model, play }) {
   await code.command('Handrail: New Conversation');
   const edit = (old, text) => call('edit_file', { path: 'typed/a.ts', old, new: text });
   const first = model.requests.length;
@@ -205,6 +205,17 @@ async function tellsTheModelOfTypeErrors({ code, model, play }) {
   await code.run.locator('.ending').waitFor();
   expect(model.told(first + 1)).toContain("Type 'string' is not assignable to type 'number'");
   expect(model.told(first + 1)).not.toContain('Cannot find name');
+  await code.tab('a.ts').waitFor({ state: 'detached' });
+
+  // With no other tab open, the one opened for the errors comes to the front.
+  await code.command('View: Close All Editors');
+  play(edit('size: number = 2', 'size: number = 3'), async () => {
+    await code.tab('a.ts').waitFor();
+    return 'Done.';
+  });
+  await code.say('Now set size to three in typed/a.ts');
+  await eventually(() => calc.read('typed/a.ts')).toContain('= 3');
+  await code.run.locator('.ending').waitFor();
   await code.tab('a.ts').waitFor({ state: 'detached' });
   await code.sidebar.getByLabel('Edit permission').selectOption('ask');
   await code.sidebar.getByLabel('Command permission').selectOption('ask');

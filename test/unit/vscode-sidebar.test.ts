@@ -60,6 +60,16 @@ describe('prose', () => {
     expect(splitEntries(runAfter(...actions))).toMatchObject({ trace: [{}, {}], closing: [{ text: 'Mended.' }] });
     expect(splitEntries(runAfter(...actions, result('Mended. Changed a.js.'))).closing).toEqual([]);
   });
+
+  test('stays in view when only a passing check and review follow it', () => {
+    const own = (action, state) => event('step', { id: action, action, state });
+    const closing = (...actions) =>
+      splitEntries(runAfter(step('1', 'ok'), event('reply', { text: 'Mended.' }), ...actions)).closing;
+    expect(closing(own('check', 'ok'), own('review', 'ok'), result())).toMatchObject([{ text: 'Mended.' }]);
+    expect(closing(own('check', 'failed'), result())).toEqual([]);
+    expect(closing(own('check', 'ok'))).toEqual([]);
+    expect(closing(step('2', 'ok'), own('check', 'ok'), result())).toEqual([]);
+  });
 });
 
 describe('a run without a result', () => {

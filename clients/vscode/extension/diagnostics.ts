@@ -3,10 +3,12 @@ import {
   type CancellationToken,
   commands,
   DiagnosticSeverity,
+  type Disposable,
   languages,
   type Tab,
   TabInputText,
   type TextDocument,
+  TextEditorSelectionChangeKind,
   Uri,
   window,
   workspace,
@@ -56,6 +58,9 @@ export class Diagnostics {
   private readonly settled = new WeakMap<TextDocument, number>();
   private readonly started = new Set<string>();
   private readonly opened = new Set<string>();
+  /** Of those, the ones that came to the front for want of another tab, and in which the user has not moved since. */
+  private readonly unasked = new Set<string>();
+  private moves?: Disposable;
 
   /** Null when the language servers did not catch up in time, since old errors would pass for new ones. */
   async errors(uris: string[], token: CancellationToken): Promise<{ errors: DiagnosticError[] } | null> {
@@ -89,8 +94,13 @@ export class Diagnostics {
 
   /** Closes the tabs that were opened here, unless the user has turned to them. */
   async closeTabs(): Promise<void> {
-    const tabs = [...this.opened].flatMap(tabsOf).filter(({ isActive, isDirty }) => !isActive && !isDirty);
+    const tabs = [...this.opened].flatMap((uri) =>
+      tabsOf(uri).filter(({ isActive, isDirty }) => !isDirty && (!isActive || this.unasked.has(uri))),
+    );
     this.opened.clear();
+    this.unasked.clear();
+    this.moves?.dispose();
+    this.moves = undefined;
     await window.tabGroups.close(tabs, true);
   }
 
@@ -102,6 +112,7 @@ export class Diagnostics {
       if (tabsOf(uri.toString()).length === 0) {
         this.opened.add(uri.toString());
         this.settled.delete(document);
+        if (!window.tabGroups.activeTabGroup.activeTab) this.comesToFront(uri);
         await commands.executeCommand('vscode.open', uri, { background: true, preview: false, preserveFocus: true });
       }
       return [document];
@@ -109,6 +120,14 @@ export class Diagnostics {
       // It does not exist yet or any more, or it is not text.
       return [];
     }
+  }
+
+  private comesToFront(uri: Uri): void {
+    this.unasked.add(uri.toString());
+    this.moves ??= window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
+      const byUser = kind === TextEditorSelectionChangeKind.Mouse || kind === TextEditorSelectionChangeKind.Keyboard;
+      if (byUser) this.unasked.delete(textEditor.document.uri.toString());
+    });
   }
 
   private async rouse(document: TextDocument): Promise<void> {

@@ -110,10 +110,17 @@ export function applyEvent(run: Run, event: Event): Run {
   }
 }
 
-/** The trace runs to the last step. What follows stays in view, unless the summary says it again. */
+/** Handrail's own steps after the model's last words. One that failed leaves those words in doubt, and so folded. */
+const confirms = ({ action, state }: StepEvent): boolean => ['check', 'review'].includes(action) && state === 'ok';
+
+/** The model's last words stay in view when the trace folds, unless the summary says them again. */
 export function splitEntries({ entries, ending }: Run): { trace: TraceEntry[]; closing: TraceEntry[] } {
-  const after = entries.findLastIndex((entry) => entry.type === 'step') + 1;
+  const after = entries.findLastIndex((entry) => entry.type === 'step' && !(ending && confirms(entry))) + 1;
+  const traced = (entry: TraceEntry, index: number): boolean => index < after || entry.type === 'step';
   const repeated = (entry: TraceEntry): boolean =>
     entry.type === 'prose' && ending !== undefined && ending.summary.includes(entry.text.trim());
-  return { trace: entries.slice(0, after), closing: entries.slice(after).filter((entry) => !repeated(entry)) };
+  return {
+    trace: entries.filter(traced),
+    closing: entries.filter((entry, index) => !traced(entry, index) && !repeated(entry)),
+  };
 }
