@@ -47,3 +47,9 @@ export function fenced(text: string, language = ''): string {
 export function paragraphs(...pieces: (string | false | undefined)[]): string {
   return pieces.filter(Boolean).join('\n\n');
 }
+
+/** A run's summary may begin with the model's last reply. This is the rest, which Handrail wrote. */
+export function afterReply(summary: string, reply = ''): string {
+  const lines = `${reply.trim()}\n`;
+  return (`${summary}\n`.startsWith(lines) ? summary.slice(lines.length) : summary).trim();
+}

@@ -1,6 +1,6 @@
 import type { PlanEntry, SessionUpdate } from '@agentclientprotocol/sdk';
 import type { ChecklistItem, Event, Result, StepEvent } from '../../shared/events.ts';
-import { plain } from '../../shared/text.ts';
+import { afterReply, plain } from '../../shared/text.ts';
 import { literal, stepCall } from './tool-calls.ts';
 
 function planOf(items: readonly ChecklistItem[], working: boolean): PlanEntry[] {
@@ -106,9 +106,8 @@ export class Updates {
     if (this.working && this.checklist.some(({ done }) => !done)) {
       this.send({ sessionUpdate: 'plan', entries: planOf(this.checklist, false) });
     }
-    const rest = summary.startsWith(this.reply) ? summary.slice(this.reply.length) : summary;
     // A code block that was cut off would swallow the status.
     if ((this.streamed.match(/^```/gm)?.length ?? 0) % 2 === 1) this.say('\n```', false);
-    this.say(`**Status: ${status}.** ${literal(rest.trim())}`.trim());
+    this.say(`**Status: ${status}.** ${literal(afterReply(summary, this.reply))}`.trim());
   }
 }

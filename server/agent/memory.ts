@@ -1,5 +1,5 @@
 import type { Seen } from '../../shared/events.ts';
-import { count, fenced, listed, oneLine, paragraphs } from '../../shared/text.ts';
+import { afterReply, count, fenced, listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { hash } from '../base/hash.ts';
 import type { Run } from '../base/run.ts';
 import { CHARS_PER_TOKEN, estimateTokens } from '../base/tokens.ts';
@@ -156,6 +156,6 @@ function endingOf(run: RecordedRun): string {
   const { result } = run;
   if (!result || result.status === 'answered' || result.status === 'done') return '';
   if (result.status === 'cancelled') return 'The user stopped the last request. Do not go on with it unless asked.';
-  const verdict = result.summary.slice(result.summary.lastIndexOf('\n\n') + 1);
-  return `That ended as ${result.status}: ${oneLine(verdict, 400)}`;
+  const verdict = afterReply(result.summary, run.events.findLast((event) => event.type === 'reply')?.text);
+  return verdict && `That ended as ${result.status}: ${oneLine(verdict, 400)}`;
 }

@@ -1,6 +1,6 @@
 import type { ChecklistItem, Event, EventOf, Result, Status, StepEvent } from '../../shared/events.ts';
 import { STEP_MARKS } from '../../shared/steps.ts';
-import { duration, oneLine, plain } from '../../shared/text.ts';
+import { afterReply, duration, oneLine, plain } from '../../shared/text.ts';
 import { type Colour, isTerminal, paint, paintDiff, withBar } from './style.ts';
 import { Prose, type Styler } from './terminal/prose.ts';
 import type { Output } from './terminal/screen.ts';
@@ -176,7 +176,7 @@ export class TracePrinter {
     this.status = '';
     this.asking = false;
     this.endProse(this.streams ? this.prose.abandon() : undefined);
-    const rest = (summary.startsWith(this.lastReply) ? summary.slice(this.lastReply.length) : summary).trim();
+    const rest = afterReply(summary, this.lastReply);
     if (status === 'answered' && !rest) return;
     this.print(`${paint(STATUS_COLOURS[status], status)} ${paint('dim', `in ${duration(ms)}:`)} ${plain(rest)}`);
   }

@@ -145,6 +145,11 @@ async function consultsAndShowsModelTextSafely({ code, model, play }) {
   await code.button('Copy').click();
   await eventually(() => code.page.evaluate(() => navigator.clipboard.readText())).toBe("const a = '<img>';");
   expect(await code.run.locator('.thinking').textContent()).toContain('pondering');
+
+  play('There are `add` and `mul`. Which should I rename?');
+  await code.say('Rename the function in calc.js');
+  await ends(code, 'blocked');
+  expect(await code.run.locator('.ending .markdown code').allTextContents()).toEqual(['add', 'mul']);
 }
 
 async function runsAPlanAndDenies({ code, calc, model, play }) {

@@ -156,6 +156,21 @@ describe('a follow-up', () => {
     expect(server.prompt(2)).toMatch(/ZEBRA.*The user stopped the last request/s);
   });
 
+  test('is not told its own question again, but is told what the evidence showed', async () => {
+    const server = await ollama([
+      'There are two notes.\n\nWhich should I rewrite?',
+      read('a.txt'),
+      edit('a.txt', 'ALPHA', 'one'),
+    ]);
+    const { say } = chat(project(NOTES), server);
+    expect((await say('Rewrite the note')).status).toBe('blocked');
+    const { status, summary } = await say('The first one');
+    expect(server.prompt(1).match(/Which should I rewrite|ended as/g)).toEqual(['Which should I rewrite']);
+    const next = server.requests.length;
+    await say('What did you change?');
+    expect(server.told(next)).toContain(`That ended as ${status}: ${summary}`);
+  });
+
   test('is told once of an undo and of a redo, also after a restart', async () => {
     const p = project(NOTES);
     const server = await ollama([read('a.txt'), edit('a.txt', 'ALPHA', 'one')]);

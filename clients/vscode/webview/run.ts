@@ -13,6 +13,8 @@ export type TraceEntry = StepEvent | Prose | EventOf<'steer'>;
 export type Ending = Pick<Result, 'summary' | 'changedFiles' | 'commandChanges'> & {
   status: Result['status'] | 'interrupted';
   ms?: number;
+  /** The model's last words, with which the summary may begin. */
+  reply?: string;
   /** The files that are undone now, and what the latest undo or redo left alone and said. */
   undone?: Undoing;
 };
@@ -104,7 +106,7 @@ export function applyEvent(run: Run, event: Event): Run {
     case 'undo':
       return applyUndo(run, event);
     case 'result':
-      return end(run, event);
+      return end(run, { ...event, reply: run.entries.findLast((entry) => entry.type === 'prose')?.text });
     default:
       return run;
   }

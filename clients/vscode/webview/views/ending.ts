@@ -1,5 +1,5 @@
 import type { EventOf } from '../../../../shared/events.ts';
-import { duration, listed } from '../../../../shared/text.ts';
+import { afterReply, duration, listed } from '../../../../shared/text.ts';
 import { button, h, markdown } from '../dom.ts';
 import { send } from '../host.ts';
 import type { Ending } from '../run.ts';
@@ -39,13 +39,16 @@ export function endingView({ runId, recoveryDir }: EventOf<'start'>, ending: End
   const isRestored = (path: string): boolean => undone?.restored.includes(path) ?? false;
   const answered = status === 'answered';
   const lead = `${STATUS_LABELS[status]}.`;
-  const details = summary.startsWith(lead) ? summary.slice(lead.length).trim() : summary;
+  const verdict = answered ? '' : afterReply(summary, ending.reply);
+  const words = summary.slice(0, summary.lastIndexOf(verdict)).trim();
+  const details = verdict.startsWith(lead) ? verdict.slice(lead.length).trim() : verdict;
   return h(
     'div',
     `ending ${status}`,
     !answered && h('div', 'status', STATUS_LABELS[status]),
-    // Other summaries quote paths and command output, which Markdown would garble.
-    answered ? markdown(summary) : details && h('div', 'summary', details),
+    words && markdown(words),
+    // These quote paths and command output, which Markdown would garble.
+    details && h('div', 'summary', details),
     changedFiles.length > 0 &&
       h(
         'ul',
