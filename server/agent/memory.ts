@@ -79,6 +79,7 @@ export class Memory {
     const limit = window.limit * CHARS_PER_TOKEN - input.length;
     const room = { latest: limit * 0.3, older: Math.min(limit * 0.1, (shareTokens / 2) * CHARS_PER_TOKEN) };
     const tell = (some: readonly RecordedRun[]): string => recount(some, room, { origin, suggestible: cued });
+    session.earlier = recount(runs, { latest: window.share / 8, older: window.share / 8 }, { suggestible: true });
 
     // A cued model that has to write code would copy its earlier replies.
     const replay = cued && writable ? undefined : replayOf(runs, prefix);

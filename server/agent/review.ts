@@ -101,6 +101,7 @@ export class Reviewer {
     const warning = suspect && `Is this line written only to satisfy a test? That is a defect. ${oneLine(suspect)}`;
     session.open(await showChanges(changes, bench.files, session.window.share), [], () =>
       paragraphs(
+        this.author.earlier,
         `The request was: ${run.request}`,
         checks.join('\n') || 'No check was run.',
         warning,

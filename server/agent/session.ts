@@ -34,6 +34,8 @@ export class Session {
   readonly repeats: Repeats | undefined;
   /** Whether any action of the model's has been carried out. */
   acted = false;
+  /** The earlier turns in brief, for a reviewer of a request such as "do the second one". */
+  earlier = '';
   readonly view: View = { lines: (path) => this.linesOf(path) };
   /** The lines shown, since the last restart, of each file that was not shown whole. */
   private readonly ranges = new Map<string, Lines[]>();

@@ -171,6 +171,16 @@ describe('a follow-up', () => {
     expect(server.told(next)).toContain(`That ended as ${status}: ${summary}`);
   });
 
+  test('is reviewed with the turn that it points into, in brief', async () => {
+    const change = [read('a.txt'), edit('a.txt', 'ALPHA', 'one'), 'Done.', 'APPROVED'];
+    const server = await ollama([IDEAS, ...change]);
+    const { say } = chat(project(NOTES), server, { review: 'on' });
+    await say('What could be better in the notes?');
+    await say('Do the second one');
+    expect(server.told(-1)).toMatch(/What could be better.*IDEA-2\..*The request was: Do the second one/s);
+    expect(server.told(-1).length).toBeLessThan(IDEAS.length);
+  });
+
   test('is told once of an undo and of a redo, also after a restart', async () => {
     const p = project(NOTES);
     const server = await ollama([read('a.txt'), edit('a.txt', 'ALPHA', 'one')]);
