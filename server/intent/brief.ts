@@ -4,7 +4,7 @@ import { asksToRename, asksToRun, ordersChange, readAsks, readsEitherWay } from 
 import { clausesOf, sentencesOf } from './clauses.ts';
 import { deliverableOf, speaksOfRepository } from './deliverables.ts';
 import { keywordsIn, quotesIn, symbolsIn } from './keywords.ts';
-import { asksForNothingDone, questionsIn } from './question.ts';
+import { asksForNothingDone, isOpenQuestion, questionsIn } from './question.ts';
 import { reportsFault, topicsOf } from './topics.ts';
 import { ADD_VERBS } from './vocabulary/asks.ts';
 import { splitWork } from './work-items.ts';
@@ -17,6 +17,7 @@ function fileNamesIn(request: string): string[] {
 function briefOf(request: string, asks: Asks): Brief {
   const sentences = sentencesOf(request);
   const clauses = sentences.flatMap(clausesOf);
+  const last = sentences.at(-1) ?? '';
   const deliverables = clauses.map(deliverableOf);
   const deliverable = deliverables.includes('operation') ? 'operation' : deliverables.find(Boolean);
   const runs = asksToRun(request) || deliverable === 'operation';
@@ -31,8 +32,7 @@ function briefOf(request: string, asks: Asks): Brief {
     aboutCheck: asks.fixCheck || (!asks.change && /\btests?\b/i.test(request)),
     aboutFault: reportsFault(sentences),
     ordersChange: ordersChange(clauses),
-    inquires:
-      !ordersChange(clauses) && asksForNothingDone(sentences.at(-1) ?? '') && !!questionsIn(sentences.at(-1) ?? ''),
+    inquires: !ordersChange(clauses) && (isOpenQuestion(last) || (asksForNothingDone(last) && !!questionsIn(last))),
     adds: clauses.some((clause) => ADD_VERBS.opens(clause)),
     eitherWay: readsEitherWay(clauses),
     deliverable,

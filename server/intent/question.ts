@@ -24,6 +24,7 @@ const COMPARISONS = new Lexicon('between, entre, zwischen, tra, между');
 const MANNER = new Lexicon(
   'be brief, be concise, be specific, keep it short, keep it brief, briefly, short answer, answer, in one sentence, in one line, in a sentence, in a few words, in short, in detail, step by step, no code, please',
 );
+const QUESTION_WORD = /^(?:how|what|which|whom|when|where)$/;
 const CLAUSE_BREAK = /[,，、،:：—–]|\s[-(]|[?!](?=\p{L})/u;
 const MAX_FRAGMENT_WORDS = 4;
 /** Prose longer than this is a brief, whatever its shape. */
@@ -56,7 +57,7 @@ function wantsWork(clause: Clause): boolean {
 
 function asks(clause: Clause, marked: boolean): boolean {
   if (ENQUIRIES.opens(clause) || INNER_ENQUIRIES.occursIn(clause)) return true;
-  const fronted = PREPOSITIONS.opens(clause) && /^(?:how|what|which|whom|when|where)$/.test(clause[1] ?? '');
+  const fronted = PREPOSITIONS.opens(clause) && QUESTION_WORD.test(clause[1] ?? '');
   return marked && (fronted || INTERROGATIVES.opens(clause) || INNER_INTERROGATIVES.occursIn(clause));
 }
 
@@ -90,6 +91,13 @@ export function asksForNothingDone(sentence: string): boolean {
   if (/(?<!^(?:what|where|why) )\b(?:can|could) (?!i )/i.test(sentence)) return false;
   const clauses = sentence.split(CLAUSE_BREAK).flatMap((part) => JOINERS.split(words(part)));
   return !clauses.some((clause) => wantsWork(clause) || ACTION_VERBS.opens(LEAD_INS.skip(clause)));
+}
+
+/** "What would you change?" asks for its "what". Without that word, the same form is a request: "would you change it?". */
+export function isOpenQuestion(sentence: string): boolean {
+  const [first = [], ...others] = sentence.split(CLAUSE_BREAK).flatMap((part) => JOINERS.split(words(part)));
+  const opens = QUESTION_WORD.test(first[0] ?? '') && !PROPOSALS.opens(first);
+  return opens && sentence.endsWith('?') && others.length === 0 && !hidesAnOrder(first);
 }
 
 /** The words of each question in a text, or nothing if it holds anything but questions and small talk. */

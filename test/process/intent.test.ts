@@ -11,3 +11,15 @@ test.each([
   const { result } = await run(project(CALC), await ollama([{ ...FIX, text: 'Right.' }]), text);
   expect(result).toMatchObject({ intent, changedFiles });
 });
+
+test.each([
+  ['What would you change in calc.js?', 'answered'],
+  ['How would you add division?', 'answered'],
+  ['What could be better here?', 'answered'],
+  ['Would you add division?', 'incomplete'],
+  ['How about adding division?', 'incomplete'],
+  ['What is missing, and can you add it?', 'incomplete'],
+])('words alone leave %j %s', async (text, status) => {
+  const { result } = await run(project(CALC), await ollama(() => 'A function for division is missing.'), text);
+  expect(result.status).toBe(status);
+});
