@@ -30,7 +30,7 @@ export const editFile: Tool<{ path: string; old: string; new: string; replace_al
         if (args.old === '') return args.new;
         throw await missingFile(run, args.path);
       },
-      { budget },
+      { budget, old: args.old },
     );
     return changeResult(changed);
   },

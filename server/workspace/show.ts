@@ -2,6 +2,8 @@ import { posix } from 'node:path';
 import type { Seen } from '../../shared/events.ts';
 import { fenced } from '../../shared/text.ts';
 import { fitting } from '../base/shares.ts';
+import { offsetsOf } from '../code/loose-match.ts';
+import { lineAt } from '../code/syntax.ts';
 import { notebookView } from './discovery/notebook.ts';
 import type { TextFile } from './text-file.ts';
 
@@ -17,6 +19,7 @@ const FRAME = 90;
 const LEAST_TEXT = 80;
 /** A line up to this long is a paragraph or a statement, and is never cut to make room for others. */
 const ORDINARY_LINE = 1000;
+const [MOST_PLACES, AROUND] = [4, 8];
 
 export function linesOf(text: string): string[] {
   return text === '' ? [] : text.replace(/\n$/, '').split('\n');
@@ -78,4 +81,19 @@ export function showFile(file: TextFile, o: { budget: number; from?: number; to?
     shown: { ...whole, lines: [from, last] },
     clipped: true,
   };
+}
+
+/** The lines around the first few places where `part` stands, or nothing if they are most of the file. */
+export function showAround(file: TextFile, part: string, budget: number): Shown[] {
+  const lines = shownLines(file);
+  const text = lines.join('\n');
+  const ranges: { from: number; to: number }[] = [];
+  for (const offset of part.trim() ? offsetsOf(text, part).slice(0, MOST_PLACES) : []) {
+    const [from, to] = [lineAt(text, offset) - AROUND, lineAt(text, offset + part.length) + AROUND];
+    const last = ranges.at(-1);
+    if (last && from <= last.to + 1) last.to = to;
+    else ranges.push({ from, to });
+  }
+  const views = ranges.map((range) => showFile(file, { ...range, budget: budget / ranges.length }));
+  return views.reduce((sum, view) => sum + view.text.length, 0) < text.length / 2 ? views : [];
 }

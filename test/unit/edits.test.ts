@@ -187,6 +187,22 @@ describe('write_file', () => {
 });
 
 describe('freshness', () => {
+  test('an edit of a long unread file is answered with the lines around it, and then goes through', async () => {
+    const text = Array.from(
+      { length: 900 },
+      (_, i) => `line ${i + 1}${[500, 503, 800].includes(i + 1) ? ' zebra' : ''}\n`,
+    );
+    const p = project({ 'long.txt': text.join('') });
+    const { run, edit } = editing(p);
+    const rename = () => edit('long.txt', 'zebra', 'horse', { replace_all: true });
+    const { message, shown } = await rename().catch((error) => error);
+    expect(message.match(/lines \d+-\d+/g)).toEqual(['lines 492-511', 'lines 792-808']);
+    expect(p.read('long.txt')).toBe(text.join(''));
+    for (const seen of shown) run.emit({ type: 'seen', ...seen });
+    await rename();
+    expect(p.read('long.txt')).toBe(text.join('').replaceAll('zebra', 'horse'));
+  });
+
   test('a file seen in part can be edited and not replaced', async () => {
     const p = project({ 'a.txt': 'a\nb\n' });
     const { run, files, edit, write } = editing(p);

@@ -2,7 +2,7 @@ import { Refusal } from '../../base/errors.ts';
 import type { Run } from '../../base/run.ts';
 import { seeGlimpsed } from '../discovery/glimpses.ts';
 import { owedInstructions } from '../instructions.ts';
-import { showFile } from '../show.ts';
+import { type Shown, showAround, showFile } from '../show.ts';
 import type { ReadFile, TextFile } from '../text-file.ts';
 import { clippedMove } from './moves.ts';
 
@@ -11,6 +11,8 @@ export interface Needs {
   rewrite?: boolean;
   /** Characters that a refusal may spend on showing the file. */
   budget?: number;
+  /** The text that is to be replaced. */
+  old?: string;
 }
 
 /** Keeps the model from changing what it has not seen as it now stands. */
@@ -45,13 +47,12 @@ export class Freshness {
     const problem = this.problem(path, file, options.rewrite);
     const rules = await owedInstructions(this.run, this.read, path);
     if (!problem && !rules) return;
-    const budget = options.budget ?? this.run.settings.contextTokens / 2;
-    const view = problem && file ? showFile(file, { budget }) : undefined;
-    const retry = view?.clipped ? clippedMove(this.run, path) : 'Check this, then try again.';
+    const views = problem && file ? this.views(file, options) : [];
+    const retry = views.some(({ clipped }) => clipped) ? clippedMove(this.run, path) : 'Check this, then try again.';
     this.run.emit({ type: 'guard', name: problem ? 'unseen-file' : 'unseen-instructions', detail: path });
     const heading = `${problem ?? `${path} is under instructions that you have not seen`}. Nothing changed. ${retry}`;
-    const shown = [...(rules?.shown ?? []), ...(view ? [view.shown] : [])];
-    throw new Refusal([heading, rules?.text, view?.text].filter(Boolean).join('\n'), shown);
+    const shown = [...(rules?.shown ?? []), ...views.map((view) => view.shown)];
+    throw new Refusal([heading, rules?.text, ...views.map((view) => view.text)].filter(Boolean).join('\n'), shown);
   }
 
   /** Emits `stale` if the file is no longer what the model knows. */
@@ -62,6 +63,13 @@ export class Freshness {
     // A command reports its own changes, and a late echo of them would void the check that followed.
     if (!known || known.stale || commandChanges.has(path) || (file && this.knows(file))) return;
     this.run.emit({ type: 'stale', path });
+  }
+
+  /** Someone else's change may be anywhere, so a file that the model has read is shown whole if it fits. */
+  private views(file: TextFile, { old = '', budget = this.run.settings.contextTokens / 2 }: Needs): Shown[] {
+    const whole = showFile(file, { budget });
+    const around = whole.clipped || !this.run.workingSet.files.has(file.path) ? showAround(file, old, budget) : [];
+    return around.length > 0 ? around : [whole];
   }
 
   private knows({ path, hash }: TextFile): boolean {

@@ -17,8 +17,7 @@ const NEAREST_BUDGET = 1500;
 
 function ambiguous(run: Run, { path, text }: TextFile, offsets: number[]): Refusal {
   const lines = text.split('\n');
-  const places = offsets.slice(0, MOST_PLACES).map((offset) => {
-    const line = lineAt(text, offset);
+  const places = [...new Set(offsets.slice(0, MOST_PLACES).map((offset) => lineAt(text, offset)))].map((line) => {
     const above = lines.slice(0, line - 1).findLast((row) => row.trim());
     return `line ${line}: ${oneLine(lines[line - 1] ?? '', 60)}${above ? ` (after: ${oneLine(above, 60)})` : ''}`;
   });
