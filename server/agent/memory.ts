@@ -1,4 +1,4 @@
-import type { Seen } from '../../shared/events.ts';
+import type { Message, Seen } from '../../shared/events.ts';
 import { afterReply, count, fenced, listed, oneLine, paragraphs } from '../../shared/text.ts';
 import { hash } from '../base/hash.ts';
 import type { Run } from '../base/run.ts';
@@ -29,8 +29,8 @@ function hashOf({ model }: Workbench, { system, tools }: Prefix): string {
 export interface Remembered {
   /** What the first prompt says before the request, if it also shows `shown`. */
   text(shown: readonly Seen[]): string;
-  /** The earlier turns are in the transcript, and the files that they showed count as seen. */
-  continued: boolean;
+  /** The earlier turns' messages, if they are in the transcript. The files that they showed count as seen. */
+  continued?: readonly Message[];
 }
 
 /**
@@ -87,7 +87,7 @@ export class Memory {
     const most = replay && this.isCached(replay, bench) ? Number.POSITIVE_INFINITY : shareTokens / 2;
     if (!replay || weigh(replay.messages) > Math.min(most, limit / CHARS_PER_TOKEN / 2)) {
       this.entered = { session, prefix };
-      return { text: () => paragraphs(tell(runs), undoneSince(runs, runs.at(-1)), input), continued: false };
+      return { text: () => paragraphs(tell(runs), undoneSince(runs, runs.at(-1)), input) };
     }
 
     const covered = runs.indexOf(replay.run) + 1;
@@ -105,7 +105,7 @@ export class Memory {
         this.borrowed && !writable && ONLY_ANSWER,
       );
     };
-    return { text, continued: true };
+    return { text, continued: replay.messages };
   }
 
   /** Records the messages for the next turn. `summary` stands in for a last reply whose calls were never answered. */

@@ -47,7 +47,7 @@ export async function prepare(session: Session, { attachments, earlier }: Given,
       budget: window.share - Math.min(briefing.length, window.share / 2),
       located: { ...located, suspects },
       followUp: earlier.hasTurns,
-      continued: continued && !again,
+      continued: again ? undefined : continued,
     });
   const [environment, { text, shown }] = await Promise.all([
     wantsEnvironment && describeEnvironment(run, located.paths),

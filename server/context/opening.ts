@@ -1,3 +1,4 @@
+import type { Message } from '../../shared/events.ts';
 import type { Attachment } from '../../shared/methods.ts';
 import { fenced, listed, oneLine } from '../../shared/text.ts';
 import type { Run } from '../base/run.ts';
@@ -20,8 +21,8 @@ interface Options {
   located: Located;
   /** Earlier turns came before this one. */
   followUp?: boolean;
-  /** The model still has the messages of earlier turns. */
-  continued?: boolean;
+  /** The messages of earlier turns, if the model still has them. */
+  continued?: readonly Message[];
 }
 
 // In characters.
@@ -57,7 +58,11 @@ export async function openingContext(run: Run, files: Files, o: Options): Promis
   const others = chosen.files.filter(
     (one) => !isKnown(one) && (!rules?.shown.some(({ path }) => path === one.file.path) || brief.change),
   );
-  const functions = showSuspects(chosen.functions, Math.min(FUNCTIONS, room / (others.length > 0 ? 2 : 1.05)));
+  const wasShown = ({ text, shown }: Section): boolean =>
+    shown.every(({ path, hash }) => workingSet.files.get(path)?.hash === hash) &&
+    !!o.continued?.some(({ content }) => content.includes(text));
+  const share = Math.min(FUNCTIONS, room / (others.length > 0 ? 2 : 1.05));
+  const functions = showSuspects(chosen.functions, share).filter((section) => !wasShown(section));
   room -= functions.reduce((sum, { text }) => sum + text.length + 2, 0);
 
   const sections = [rules, { text: map, shown: [] }, ...(await showAll(run, index, others, room))];

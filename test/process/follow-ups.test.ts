@@ -42,6 +42,19 @@ describe('a follow-up', () => {
     expect(server.warmUps).toEqual([]);
   });
 
+  test('is not shown a function of a long file again, unless it has changed', async () => {
+    const source = Array.from({ length: 400 }, (_, i) => `function unit${i}(a) {\n  return a * ${i};\n}\n`).join('\n');
+    const p = project({ 'units.js': source });
+    const server = await ollama(() => 'It multiplies.');
+    const { say } = chat(p, server);
+    await say('What does `unit250` do?');
+    await say('What does `unit250` return for zero?');
+    expect(server.prompt(-1).match(/return a \* 250/g)).toHaveLength(1);
+    p.write('units.js', source.replace('a * 250', 'a / 250'));
+    await say('What does `unit250` do now?');
+    expect(server.told(-1)).toContain('return a / 250');
+  });
+
   test('may edit what an earlier turn showed, unless that has changed since', async () => {
     const p = project(NOTES);
     const server = await ollama([
