@@ -67,7 +67,10 @@ test('with languages.toml alone: comment, trace, approval, edit, save, check, st
   await hx.pick(/Handrail: undo/);
   await hx.sees(/Restored 1 file/);
   hx.command('w');
-  await until(() => p.read('calc.js') === `// ai: make add return the sum\n${CALC['calc.js']}`);
+  // Helix moves the file aside while it saves, so a read may fail once.
+  await expect
+    .poll(() => p.read('calc.js'), { timeout: 60_000 })
+    .toBe(`// ai: make add return the sum\n${CALC['calc.js']}`);
 });
 
 test("beside another server, with config.toml: Fix with Handrail, auto-save, that server's hover, and F2", async () => {
