@@ -22,7 +22,6 @@ export const Mechanism = z.enum([
   'early-finish',
   'cut-chatter',
   'fresh-attempt',
-  'line-repair',
   'warm-up',
   'tiny-profile',
   'prefill',
