@@ -3,7 +3,7 @@ import { ENGLISH } from './vocabulary/chat-english.ts';
 import { EUROPEAN } from './vocabulary/chat-european.ts';
 import type { Phrasebook } from './vocabulary/phrasebook.ts';
 import { ACTION_VERBS, CHANGE_VERBS_ELSEWHERE, PROBLEMS } from './vocabulary/requests.ts';
-import { fold, Lexicon, words } from './words.ts';
+import { fold, Lexicon, largePattern, words } from './words.ts';
 
 export type ChatKind = keyof Phrasebook | 'yes';
 
@@ -29,7 +29,7 @@ function compile(): [ChatKind, RegExp][] {
   const books = [ENGLISH, ...EUROPEAN, ...ASIAN];
   const whole = (lines: string): RegExp => {
     const choices = fold(lines).replace(/\|\s+/g, '|').trim().split(/\n\s*/).join('|');
-    return new RegExp(`^(?:${choices.replaceAll(' ', '').replaceAll('(', '(?:')})$`);
+    return largePattern(`^(?:${choices.replaceAll(' ', '').replaceAll('(', '(?:')})$`);
   };
   const kinds = ['filler', 'greeting', 'personal', 'success', 'social'] as const;
   return [

@@ -1,4 +1,4 @@
-import { fold, sentences, withoutCodeBlocks } from './words.ts';
+import { fold, largePattern, sentences, withoutCodeBlocks } from './words.ts';
 
 export interface Claims {
   /** It says that the problem is fixed or the tests pass. */
@@ -22,7 +22,7 @@ const ADVERBS =
 /** With one of these, "changing the sign" is a sentence's subject and announces nothing. */
 const FINITE = '(?:is|was|has|did|made|makes|fixe[sd]|(?:re)?solve[sd]|will|would|should|worked|corrected)';
 
-const SUCCESS = new RegExp(
+const SUCCESS = largePattern(
   [
     `\\b(?:tests?|checks?|suite|build|everything|they) (?:(?:should now|are|is|have|has|be) ){0,2}${ADVERBS}(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\\b`,
     `\\b(?:is|are|has|have|should be|its|thats) ${ADVERBS}(?:fixed|resolved|solved|working)\\b`,
@@ -31,17 +31,17 @@ const SUCCESS = new RegExp(
     '^(?:all |task |bug |problem )?(?:fixed|solved|resolved)\\b',
   ].join('|'),
 );
-const FINISHED = new RegExp(
+const FINISHED = largePattern(
   `(?:^(?:all |task )?|\\b(?:is|are|has|have|its|thats|im) ${ADVERBS})(?:done|finished|completed?)\\b`,
 );
-const ANNOUNCED = new RegExp(
+const ANNOUNCED = largePattern(
   [
     `\\b(?:ill|i will|we will|let me|lets|(?:im|i am) (?:now )?(?:going|about) to|i need to) ${ADVERBS}${EDIT}\\b`,
     `^${ADVERBS}(?:fix|updat|chang|edit|apply|add|creat)ing (?:the|it|a|this)\\b(?!.{0,200}\\b${FINITE}\\b)`,
   ].join('|'),
 );
-const OWN_EDIT = new RegExp(`\\b(?:i|ive|we|weve) (?:have )?${ADVERBS}${EDITED}\\b`);
-const MADE = new RegExp(
+const OWN_EDIT = largePattern(`\\b(?:i|ive|we|weve) (?:have )?${ADVERBS}${EDITED}\\b`);
+const MADE = largePattern(
   [
     OWN_EDIT.source,
     `\\b(?:has|have) ${ADVERBS}been ${ADVERBS}${EDITED}\\b`,

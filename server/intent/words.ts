@@ -24,6 +24,13 @@ export function words(text: string): string[] {
   return spaced.match(/[\p{L}\p{M}\p{N}_]+(?:[./\\][\p{L}\p{M}\p{N}_]+)*/gu) ?? [];
 }
 
+/** V8 takes ten times as long to turn a large pattern into bytecode as into machine code. A long first subject skips that. */
+export function largePattern(source: string): RegExp {
+  const pattern = new RegExp(source);
+  pattern.test(' '.repeat(1000));
+  return pattern;
+}
+
 /** A path, a dotted or snake-case name, or anything with a digit. */
 export function isCodeWord(word: string): boolean {
   return /[./\\_\d]/.test(word);

@@ -29,14 +29,14 @@ export interface Found {
 
 const parsed = new Map<string, Promise<CodeSymbol[]>>();
 
-/** Lines that may define one of `names`. It only picks the files to parse. JavaScript and ripgrep read it alike. */
+/** Lines that may define one of `names`. It only picks the files to parse. Ripgrep is slow to compile a counted repeat. */
 function mayDefine(names: readonly string[]): string {
   const name = `(?:${names.join('|')})`;
   return [
-    `\\b(?:function\\*?|def|class|module|fn|func(?: \\([^)]{1,80}\\))?|struct|enum|interface|trait|type) (?:self\\.)?${name}\\b`,
-    `\\b${name} ?(?::[^=]{1,80})?[=:] ?(?:async )?(?:function|class|\\(|\\w+ ?=>)`,
-    `^[\\w\\s<>,*&:\\[\\]]{0,80}\\b${name}(?:<.*>)?\\((?:[^;]{0,200}\\)[^;=]{0,80}\\{)?\\s*(?:$|return)`,
-    `^\\w[\\w\\s<>,*&:]{0,80}\\b${name}\\([^;]*$`,
+    `\\b(?:function\\*?|def|class|module|fn|func(?: \\([^)]+\\))?|struct|enum|interface|trait|type) (?:self\\.)?${name}\\b`,
+    `\\b${name} ?(?::[^=]+)?[=:] ?(?:async )?(?:function|class|\\(|\\w+ ?=>)`,
+    `^[\\w\\s<>,*&:\\[\\]]*\\b${name}(?:<.*>)?\\((?:[^;]*\\)[^;=]*\\{)?\\s*(?:$|return)`,
+    `^\\w[\\w\\s<>,*&:]*\\b${name}\\([^;]*$`,
   ].join('|');
 }
 
