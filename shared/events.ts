@@ -140,7 +140,11 @@ export const Event = z.discriminatedUnion('type', [
   event('request', 'One model request ended.', {
     purpose: Purpose,
     model: z.string(),
-    end: z.string().describe('`stop`, or why the reply ended otherwise.'),
+    end: z
+      .string()
+      .describe(
+        '`stop`, or why the reply ended otherwise: `enough` (Handrail had what it needed), `length` (its token limit), `overflow` (the prompt did not fit), `malformed` (a call did not parse), `broken` (a server error), `degenerate` (it repeated itself), `overthought` (`thinkingTokens`) or `timeout` (`inferenceTimeout`).',
+      ),
     calls: z.int(),
     ...Usage.shape,
   }),
