@@ -34,7 +34,8 @@ test('a change by someone else is noticed while the model thinks', async () => {
 });
 
 test.runIf(process.platform === 'linux')('50,000 folders in node_modules are neither watched nor walked', async () => {
-  const p = project({ ...CALC, '.gitignore': 'node_modules\n' });
+  // On a disk, making and removing them takes far longer than the run.
+  const p = project({ ...CALC, '.gitignore': 'node_modules\n' }, '/dev/shm');
   for (let i = 0; i < 50_000; i++) mkdirSync(p.path(`node_modules/${i % 250}/${i}`), { recursive: true });
   // Listing a folder renews an access time that is this old, except on a `noatime` mount.
   const folders = ['node_modules', 'node_modules/7'].map(p.path);

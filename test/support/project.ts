@@ -15,8 +15,8 @@ import { onTestFinished } from 'vitest';
 export { CALC, FIX } from './calc.ts';
 
 /** A disposable workspace, with a home folder of its own beside it. */
-export function project(files = {}) {
-  const base = realpathSync(mkdtempSync(join(tmpdir(), 'handrail-test-')));
+export function project(files = {}, parent = tmpdir()) {
+  const base = realpathSync(mkdtempSync(join(parent, 'handrail-test-')));
   onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
   const [root, home] = [join(base, 'project'), join(base, 'home')];
   mkdirSync(root);
