@@ -43,7 +43,7 @@ export async function prepare(session: Session, { attachments, earlier }: Given,
   const recent = policy.guessesFiles && attachments.length === 0 ? earlier.changedFiles.slice(-2) : [];
   const briefing = bench.toolbox.briefing(run, window.share / 2);
   // A model that has only to write code would copy the folders into its reply.
-  const wantsEnvironment = policy.writable && !continued && !(policy.cued && run.brief.change);
+  const wantsEnvironment = policy.writable && !continued && !(policy.copies && run.brief.change);
   const environment = wantsEnvironment && describeEnvironment(run, paths);
   const again = async (failed?: RedCheck): Promise<Opening> => {
     const [located, described] = await Promise.all([locate(bench, paths, failed), environment]);

@@ -41,6 +41,8 @@ export interface Policy extends Switches, Profile {
   /** Handrail takes part in the repair of a failing check. */
   repairs: boolean;
   dialect: DialectName;
+  /** Its first prompt teaches it the plain-text form of each action. */
+  taught: boolean;
 }
 
 /** What each mechanism builds on. Switching one off also switches off those that need it. */
@@ -109,6 +111,7 @@ export function policyFor(
     route,
     writable,
     dialect,
+    taught: dialect === 'text' && !profile.cued,
     narrates: profile.narrates && writable,
     checksFirst: writable && on('baseline-check') ? profile.checksFirst : 'never',
     repairs: on('repair'),

@@ -2,6 +2,8 @@
 export interface Profile {
   /** It recites every form that it is taught, so it is taught none: each prompt ends with the one thing to do next. */
   cued: boolean;
+  /** It only writes the code that it is asked for, so Handrail takes a job's other steps and names the file. */
+  onlyWrites: boolean;
   /** It copies whatever its prompt holds, such as folder listings and its own earlier replies. */
   copies: boolean;
   /** It is shown the functions to change, and writes whole functions and nothing longer. */
@@ -20,10 +22,13 @@ export interface Profile {
   shareTokens: number;
   replyTokens: number;
   checkCharacters: number;
+  /** It writes a file of up to this size again more surely than it edits one. */
+  rewriteCharacters: number;
 }
 
 export const CAPABLE: Profile = {
   cued: false,
+  onlyWrites: false,
   copies: false,
   writesFunctions: false,
   ledToFinish: false,
@@ -34,12 +39,14 @@ export const CAPABLE: Profile = {
   shareTokens: 6000,
   replyTokens: 16_384,
   checkCharacters: 3000,
+  rewriteCharacters: 0,
 };
 
 export const SMALL_WITH_TOOLS: Profile = { ...CAPABLE, narrates: true, guessesFiles: true, checksFirst: 'always' };
 
 export const SMALL: Profile = {
   cued: true,
+  onlyWrites: true,
   copies: true,
   writesFunctions: true,
   ledToFinish: true,
@@ -50,4 +57,5 @@ export const SMALL: Profile = {
   shareTokens: 2500,
   replyTokens: 3072,
   checkCharacters: 700,
+  rewriteCharacters: 2500,
 };

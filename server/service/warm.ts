@@ -1,5 +1,5 @@
 import { nativeDialect } from '../agent/dialects/native.ts';
-import { systemFor } from '../agent/dialects/text-prompts.ts';
+import { teachingFor } from '../agent/dialects/text-prompts.ts';
 import { policyFor, switchesOf } from '../base/policy.ts';
 import type { Loaded } from '../base/settings/load.ts';
 import { WorkingSet } from '../base/working-set.ts';
@@ -14,7 +14,7 @@ export async function warmUp({ settings }: Loaded, { connect, toolbox }: Parts, 
   const { system, tools } =
     policy.dialect === 'native'
       ? nativeDialect(policy, toolbox.offered(policy, new WorkingSet()), toolbox)
-      : { system: systemFor(policy), tools: [] };
+      : { system: teachingFor(policy).system(policy.route), tools: [] };
   await model.chat({
     messages: [
       { role: 'system', content: system },

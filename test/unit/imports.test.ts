@@ -78,6 +78,12 @@ test('one module reads the switches and the size of a model', () => {
   expect(holding(/disable\.includes|TINY_BELOW/)).toEqual(['server/base/policy.ts']);
 });
 
+test('only the text dialect asks whether a model is cued', () => {
+  expect(holding(/\bcued\b/).filter((file) => !file.startsWith('server/base/'))).toEqual([
+    'server/agent/dialects/text-prompts.ts',
+  ]);
+});
+
 test("no pattern is tried on the request's wording outside intent/", () => {
   const readers = holding(/\.test\([^)]*\brequest\b|\brequest(?:\.trim\(\))?\.(?:match|matchAll|includes|split)\(/);
   expect(readers.filter((file) => !file.startsWith('server/intent/'))).toEqual([]);

@@ -46,7 +46,7 @@ export async function openingContext(run: Run, files: Files, o: Options): Promis
   const rules = await unseenInstructions(run, (path) => files.read(path), inside, o.budget * INSTRUCTIONS_SHARE);
   let room = o.budget - (rules?.text.length ?? 0);
   // A tiny model that has its code would only copy the map into its reply, and a located failure needs none.
-  const located = inside.length > 0 && (o.located.failing !== undefined || (policy.cued && brief.change));
+  const located = inside.length > 0 && (o.located.failing !== undefined || (policy.copies && brief.change));
   const mapped = policy.projectMap && !o.continued && !located;
   const map = mapped
     ? await projectMap(run, index, o.located.paths, Math.min(MAP, room / (inside.length > 0 ? 4 : 1.1)))

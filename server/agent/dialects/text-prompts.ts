@@ -1,6 +1,7 @@
-import type { Policy } from '../../base/policy.ts';
+import type { Policy, Route } from '../../base/policy.ts';
 import type { Run } from '../../base/run.ts';
 import { REPLACEMENT_FORM } from '../../project/edits/moves.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
 import { ROLES } from './dialect.ts';
 import { focusOf } from './focus.ts';
 
@@ -10,12 +11,6 @@ const MORE = `For a small change in a long file, the block may hold:
 ${REPLACEMENT_FORM}
 Other lines: RUN command, DELETE path, START server command, LOGS name, STOP name, FETCH url.
 Tests run after each edit. When finished, reply in one sentence.`;
-
-/** A tiny model recites every form that it is taught, so it learns each from the cue, and only when it needs it. */
-export function systemFor({ route, cued }: Policy): string {
-  if (cued) return ROLES[route];
-  return route === 'task' ? `${ROLES.task} ${WRITING} ${LOOKING} ${MORE}` : `${ROLES[route]} ${LOOKING}`;
-}
 
 function changeCue(run: Run): string {
   const { changed, currentCheck, nextItem, files } = run.workingSet;
@@ -36,14 +31,38 @@ function changeCue(run: Run): string {
   return run.brief.deletesFile && known ? `To do that, reply with this line: DELETE ${path}` : write;
 }
 
-export function cueFor(run: Run): string {
-  const { route, cued } = run.policy;
+function cueFor(run: Run): string {
+  const { route } = run.policy;
   const { files, folders, commands } = run.workingSet;
-  if (!cued || route === 'review') return '';
+  if (route === 'review') return '';
   if (route === 'plan') return 'Reply with a short numbered list of steps, and no code.';
   if (route !== 'task' || run.brief.wantsAnswer) {
     return files.size + folders.size > 0 ? '' : 'If you need to see a file, reply with one line: READ path';
   }
   if (run.brief.change) return changeCue(run);
   return commands.size > 0 ? 'Say in one sentence what happened.' : 'Reply with the command in a bash code block.';
+}
+
+/** How a model learns the forms of the plain-text dialect. */
+export interface Teaching {
+  system(route: Route): string;
+  cue(run: Run, toolbox: Toolbox): string;
+  /** A cue asks for the code of the file in focus, and for nothing else. */
+  oneFile: boolean;
+}
+
+const ALL_AT_FIRST: Teaching = {
+  system: (route) => (route === 'task' ? `${ROLES.task} ${WRITING} ${LOOKING} ${MORE}` : `${ROLES[route]} ${LOOKING}`),
+  cue: () => '',
+  oneFile: false,
+};
+
+const BY_CUES: Teaching = {
+  system: (route) => ROLES[route],
+  cue: (run, toolbox) => toolbox.cue(run) || cueFor(run),
+  oneFile: true,
+};
+
+export function teachingFor({ cued }: Policy): Teaching {
+  return cued ? BY_CUES : ALL_AT_FIRST;
 }

@@ -13,7 +13,7 @@ import { type Block, splitBlocks } from './blocks.ts';
 import type { Action, Dialect, Reading, View } from './dialect.ts';
 import { focusOf } from './focus.ts';
 import { parseTextCalls } from './text-calls/parse.ts';
-import { cueFor, systemFor } from './text-prompts.ts';
+import { teachingFor } from './text-prompts.ts';
 
 /** Prose after a finished block, past which a model is explaining rather than naming its next file. */
 const CHATTER = 120;
@@ -80,7 +80,7 @@ async function readActions(
 function hasSaidEnough(text: string, prompt: string, run: Run): boolean {
   const end = text.lastIndexOf('\n```');
   const after = text.length - end;
-  const oneFile = run.policy.cued && focusOf(run) !== undefined;
+  const oneFile = teachingFor(run.policy).oneFile && focusOf(run) !== undefined;
   if (end < 0 || after > CHATTER * 2 || !(oneFile || run.brief.fixCheck)) return false;
   const block = splitBlocks(text).findLast((piece) => piece.kind === 'block');
   // In Markdown, only what follows a fence tells whether it closed the block.
@@ -102,11 +102,12 @@ export function textDialect(
   toolbox: Toolbox,
   view: View = { lines: () => undefined },
 ): Dialect {
+  const teaching = teachingFor(run.policy);
   return {
-    system: systemFor(run.policy),
+    system: teaching.system(run.policy.route),
     tools: [],
     howToEdit: 'write its path on a line, then the new code in a code block',
-    cue: () => (run.policy.cued && toolbox.cue(run)) || cueFor(run),
+    cue: () => teaching.cue(run, toolbox),
 
     enough: (text, prompt) => run.policy.writable && run.policy.cutChatter && hasSaidEnough(text, prompt, run),
 

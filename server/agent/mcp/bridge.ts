@@ -55,8 +55,7 @@ export class Bridge {
 
   briefing(run: Run, budget: number): string {
     const { entries } = this.catalog.pointedTo(run.brief);
-    const { dialect, cued } = run.policy;
-    const how = dialect === 'native' || cued ? '' : ` (to call one, reply with a line ${LINE}; leave out {} for help)`;
+    const how = run.policy.taught ? ` (to call one, reply with a line ${LINE}; leave out {} for help)` : '';
     return paragraphs(
       `MCP tools${how}:\n${this.catalog.index(run.brief.keywords, Math.min(INDEX, budget / 2))}`,
       ...entries.map((entry) => this.describe(entry, budget / 2 / entries.length)),

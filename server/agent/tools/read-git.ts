@@ -26,8 +26,7 @@ const readGit: Tool<{ command: string; args?: string[] }> = {
   parameters: { command: runCommand.parameters.command, args: runCommand.parameters.args },
   example: { command: 'git diff' },
   readOnly: true,
-  briefing: ({ policy }) =>
-    policy.dialect === 'text' && !policy.cued ? 'To read git, reply with a line: RUN git diff' : '',
+  briefing: ({ policy }) => (policy.taught ? 'To read git, reply with a line: RUN git diff' : ''),
   async run({ command, args = [] }, { run, budget }) {
     const line = `${command} ${quoteAll(args)}`.trim();
     const read = gitRead(run.root, loneWords(await parseScript(line)) ?? []);

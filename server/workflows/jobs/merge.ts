@@ -18,8 +18,6 @@ import { argumentsOf } from './support/words.ts';
 const ASKS =
   /con?fli[ck]?t|konflikt|конфликт|冲突|衝突|競合|コンフリクト|충돌|\b(?:finish|continue|complete|fix) (?:\w+ )?(?:merge|rebase|cherry-pick)\W*$/i;
 const STEPS = { REBASE_HEAD: 'rebase', MERGE_HEAD: 'merge', CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
-/** A model that is cued writes a file of this size again more surely than it edits one. */
-const SMALL_FILE = 2500;
 
 /** The files that were unmerged when a run of this job began. `git add` would take one off git's list, markers and all. */
 const taken = new WeakMap<Run, string[]>();
@@ -37,7 +35,7 @@ async function opening(session: Session, repository: Repository, unmerged: Map<s
       );
     } else if (!file) sections.push(said(`${path} cannot be shown. Leave it to the user.`));
     else if (conflictsIn(file.text).length > 0) {
-      const whole = run.policy.cued && file.text.length <= SMALL_FILE && showFile(file, { budget: window.share });
+      const whole = file.text.length <= run.policy.rewriteCharacters && showFile(file, { budget: window.share });
       const own = whole
         ? [{ text: whole.text, shown: [whole.shown] }]
         : await showConflicts(file, await repository.textAt(':1', path), window.share / 2);

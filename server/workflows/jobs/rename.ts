@@ -63,8 +63,8 @@ export const rename: Workflow = {
           .filter(({ file }) => `/${file.path}`.endsWith(before || after ? `/${before ?? after}` : ''));
         const [first] = found;
         if (!first) return ordinary(bench, turn);
-        // With one definition there is nothing to decide, and a model that is cued calls no tool.
-        const isPlain = found.length === 1 && (run.policy.cued || argumentsOf(run, 'rename') !== undefined);
+        // With one definition there is nothing to decide.
+        const isPlain = found.length === 1 && (run.policy.onlyWrites || argumentsOf(run, 'rename') !== undefined);
         const args = { path: `${first.file.path}:${first.symbol.from}`, old: first.symbol.qualified, new: name };
         const specialist = isPlain ? directly(renameSymbol, args) : undefined;
         return carryOut(bench, turn, { checkFirst: false, specialist, opening: (session) => opening(session, found) });

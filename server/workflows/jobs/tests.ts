@@ -120,7 +120,7 @@ async function gapsIn(
   return parts[0]?.text ?? '';
 }
 
-/** Beside the neighbour, and named as it is. A model that is cued would otherwise put tests among the code. */
+/** Beside the neighbour, and named as it is. A small model would otherwise put tests among the code. */
 function placeFor({ file }: Subject, { path }: TextFile): string {
   const name = nameOf(path).replace(subjectOf(path), () => stemOf(file.path));
   const place = posix.join(posix.dirname(path), name);
@@ -143,7 +143,7 @@ async function opening(session: Session, subject: Subject, paths: readonly strin
     said(
       `Write tests that check the results of ${listed(symbols.map(({ qualified }) => qualified)) || file.path}, and leave its code as it is.`,
     ),
-    said(neighbour && bench.run.policy.cued ? `The tests go in ${placeFor(subject, neighbour)}.` : ''),
+    said(neighbour && bench.run.policy.onlyWrites ? `The tests go in ${placeFor(subject, neighbour)}.` : ''),
   ]);
 }
 

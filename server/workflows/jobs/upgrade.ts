@@ -160,8 +160,7 @@ export const upgrade: Workflow = {
       wantedBy.set(bench.run, all);
       const place = placeOf(bench, first.manifest);
       const install = { command: first.ecosystem.install(first.name, first.version, place), cwd: place.folder };
-      // A model that is cued calls no tool.
-      const specialist = bench.run.policy.cued ? directly(runCommand, install) : undefined;
+      const specialist = bench.run.policy.onlyWrites ? directly(runCommand, install) : undefined;
       return carryOut(bench, turn, {
         checkFirst: false,
         specialist,

@@ -44,7 +44,7 @@ class TestFirst extends TaskSupervisor {
 async function testFirst(start: Start): Promise<Exit | undefined> {
   const { session, opening } = start;
   const { run, bench } = session;
-  if (run.policy.cued || (await bench.checker.plan.at('.')).length === 0) return undefined;
+  if (run.policy.onlyWrites || (await bench.checker.plan.at('.')).length === 0) return undefined;
   const cue = (): string =>
     paragraphs('Unless a test already fails because of this, first add one that does.', session.dialect.cue());
   session.open(opening.text, opening.shown, opening.head, cue);
