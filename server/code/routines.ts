@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { type Grammar, grammarFor, withTree } from './grammars.ts';
 import type { Span } from './outline.ts';
+import { isInlineTest } from './tests/conventions.ts';
 
 /** Where a statement can be put so that it runs first: `before` and `after` go round it. */
 export interface Entry {
@@ -98,13 +99,6 @@ function resultsOf(node: Node): string[] {
   );
 }
 
-function isMarkedTest(node: Node): boolean {
-  for (let above = node.previousNamedSibling; above?.type === 'attribute_item'; above = above.previousNamedSibling)
-    if (/^#\[(?:\w+::)*\w*test\b|^#\[cfg\(test\)/.test(above.text)) return true;
-  const module = node.parent?.parent;
-  return module?.type === 'mod_item' && isMarkedTest(module);
-}
-
 /** With its decorators, or the statement that passes it to a call. */
 function extentOf(node: Node, titled: boolean): Span {
   const outer = titled ? node.parent?.parent : node.parent?.type === 'decorated_definition' ? node.parent : node;
@@ -153,7 +147,7 @@ function read(grammar: Grammar, text: string, root: Node): Routines {
       lastLine: node.endPosition.row + 1,
       code: '',
       results: resultsOf(node),
-      markedTest: grammar === 'rust' && isMarkedTest(node),
+      markedTest: isInlineTest(node),
       entry: entryOf(grammar, text, node, body),
     };
     found.push({ routine, own: { ...spanOf(node), into: [`${title ?? name ?? ''} `] } });

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { grammarFor, withTree } from './grammars.ts';
 import { type Definition, define } from './outline.ts';
+import { isInlineTest } from './tests/conventions.ts';
 
 /** A function, method or class, at any depth of a file. */
 export interface CodeSymbol extends Definition {
@@ -24,18 +25,6 @@ const DEFINING = `function_definition function_declaration generator_function_de
 /** What stands around a definition and belongs to it, such as `export const f =`. */
 const HOLDING =
   /^(?:variable_declarator|(?:lexical|variable|template)_declaration|assignment_expression|expression_statement|export_statement|decorated_definition|pair|(?:public_)?field_definition)$/;
-
-/** Whether a node lies in one of Rust's tests or test modules. */
-export function isInlineTest(node: Node | null): boolean {
-  if (!node || !/^(?:\w+_item|declaration_list|block)$/.test(node.type)) return false;
-  for (
-    let above = node.previousNamedSibling;
-    above && /^attribute_item$|comment$/.test(above.type);
-    above = above.previousNamedSibling
-  )
-    if (/^#\[(?:(?:\w+::)*\w*test\b|cfg\((?:all\()?test\b)/.test(above.text)) return true;
-  return isInlineTest(node.parent);
-}
 
 /** `const handler = wrap((request) => {...})`, at the top of a file, is known by the name that it is given. */
 function wrappedAt(node: Node): Definition | undefined {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { Modules, subjectOf } from './modules.ts';
+import { conventionsOf } from './tests/conventions.ts';
 import { isTestFile } from './tests/test-files.ts';
 
 /** The local source files that `test` imports or is named after (Go and Java tests need no import), likeliest first. */
@@ -9,9 +10,14 @@ export async function testedFiles(test: { path: string; text: string }, paths: r
   const modules = new Modules(sources);
   const imported = await modules.importedBy(test.path, test.text);
   const namesake = modules.endingIn(subjectOf(test.path), folder);
-  const crate = test.path.endsWith('.rs') ? sources.filter((path) => path === posix.join(folder, '../src/lib.rs')) : [];
+  const { library } = conventionsOf(test.path);
+  const implied = sources.filter((path) => library && path === posix.join(folder, library));
   // The file that a test both imports and is named after is the likeliest subject.
   return [
-    ...new Set([...namesake.filter((path) => imported.length === 0 || imported.includes(path)), ...imported, ...crate]),
+    ...new Set([
+      ...namesake.filter((path) => imported.length === 0 || imported.includes(path)),
+      ...imported,
+      ...implied,
+    ]),
   ];
 }

@@ -1,4 +1,5 @@
 import type { Grammar } from '../code/grammars.ts';
+import type { Caching, Programs, Rehearsal } from './builds.ts';
 import type { Tracer } from './coverage/tracer.ts';
 import type { WriteExample } from './examples.ts';
 import type { Ecosystem } from './packages.ts';
@@ -53,6 +54,11 @@ export interface Language {
   name: string;
   grammars: Grammar[];
   runtime?: Runtime;
+  programs?: Programs;
+  caches?: Caching;
+  rehearsal?: Rehearsal;
+  /** Patterns for the folders under which its libraries are installed. */
+  libraries?: string[];
   /** How a project's check is found. */
   toolchains: Toolchain[];
   /** How a check's output is read, and how it is held to some tests. */

@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { nameOf } from '../base/relative.ts';
 import { grammarFor } from '../code/grammars.ts';
+import type { Programs } from './builds.ts';
 import { GO } from './known/go.ts';
 import { JAVASCRIPT } from './known/javascript.ts';
 import { C, C_SHARP, JAVA, MAKE, PHP, RUBY, SHELL } from './known/others.ts';
@@ -14,6 +15,15 @@ export const LANGUAGES: readonly Language[] = [JAVASCRIPT, MAKE, RUST, GO, JAVA,
 
 export const TOOLCHAINS = LANGUAGES.flatMap(({ toolchains }) => toolchains);
 export const RUNNERS = LANGUAGES.flatMap(({ runners }) => runners);
+
+export const CACHES = LANGUAGES.flatMap(({ caches }) => caches ?? []);
+
+/** Matches a command of that kind, in any language, or one of `others`. */
+export function programsThat(kind: keyof Programs, ...others: string[]): RegExp {
+  return new RegExp(
+    `^(?:${[...LANGUAGES.flatMap(({ programs }) => programs?.[kind] ?? []), ...others].join('|')})(?: |$)`,
+  );
+}
 
 export function languageOf(path: string): Language | undefined {
   const grammar = grammarFor(path);

@@ -1,9 +1,8 @@
 import { operands, programOf } from '../code/shell/script.ts';
+import { programsThat } from './languages.ts';
 
-const TEST =
-  /^(?:node (?:\S+ )*--test|tsx --test|(?:deno|bun|cargo|go|dotnet|swift|mix|playwright|react-scripts) test|deno task test|cargo nextest|(?:mvn|gradle) (?:\S+ )*(?:test|verify|check)|make (?:tests?|check)|pytest|unittest|doctest|tox|jest|vitest|mocha|ava|tap|jasmine|tape|rspec|phpunit|pest|ctest|bats|python manage\.py test|(?:composer|rails|rake) test)(?: |$)/;
-const BUILD =
-  /^(?:tsc|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|rustc|javac|kotlinc|mypy|pyright|py_compile|compileall|node (?:--check|-c)|(?:cargo|go|dotnet|swift|vite|next) (?:build|check|vet|clippy)|cmake --build|(?:mvn|gradle) (?:\S+ )*(?:compile|package|install|build)|make (?:all|build))(?: |$)|^make$/;
+const TEST = programsThat('test', '(?:swift|mix) test');
+const BUILD = programsThat('build', 'swift build');
 /** With one of these, a runner exits 0 without having checked anything. */
 const IDLE =
   /^(?:--(?:version|help|collect-only|co|list|listTests|no-run|dry-run|init|showConfig|markers|fixtures)|-h|-version|-list|-dumpversion|-D(?:skipTests|maven\.test\.(?:skip|failure)).*)$/;

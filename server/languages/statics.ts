@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import { quote } from '../base/shell.ts';
 import { makeRecipe, readMakefile } from '../code/manifests.ts';
-import { LANGUAGES } from './languages.ts';
+import { LANGUAGES, programsThat } from './languages.ts';
 import { Folder } from './toolchains/folder.ts';
 import { named, STATIC_NAMES, type ToolKind, type Tools } from './tools.ts';
 
@@ -13,13 +13,7 @@ export interface Static {
   cwd: string;
 }
 
-const PROGRAMS: [ToolKind, RegExp][] = [
-  ['types', /^(?:tsc|vue-tsc|mypy|pyright)(?: |$)/],
-  [
-    'lint',
-    /^(?:eslint|oxlint|biome|standard|xo|ruff|flake8|pylint|go vet|golangci-lint|staticcheck|cargo clippy|rubocop|shellcheck)(?: |$)/,
-  ],
-];
+const PROGRAMS = (['types', 'lint'] as const).map((kind) => [kind, programsThat(kind)] as const);
 
 /** What kind of tool a command is, by its program or by the script or target that it runs. */
 export function staticKindOf(words: readonly string[]): ToolKind | undefined {

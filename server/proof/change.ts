@@ -2,7 +2,7 @@ import { nameOf } from '../base/relative.ts';
 import { parentsOf } from '../code/conflicts.ts';
 import { isSource } from '../code/grammars.ts';
 import { type Routine, type Routines, routinesOf } from '../code/routines.ts';
-import { examplesIn } from '../code/tests/examples.ts';
+import { examplesIn } from '../code/tests/conventions.ts';
 import { assertionCount } from '../code/tests/expectations.ts';
 import { isProse } from './checks/plan.ts';
 import type { Extent, Place } from './finding.ts';

@@ -84,6 +84,19 @@ test('only the text dialect asks whether a model is cued', () => {
   ]);
 });
 
+test("Rust's files and folders are known only to its records", () => {
+  expect(holding(/'rust'|\brust:|\.rs\b|CARGO_/).sort()).toEqual([
+    // Helix's own list, which set-up has to restate.
+    'server/cli/helix/servers.ts',
+    'server/code/grammar-gaps.ts',
+    'server/code/grammars.ts',
+    'server/code/tests/conventions.ts',
+    'server/languages/coverage/rust.ts',
+    'server/languages/known/rust.ts',
+    'server/languages/runners/cargo.ts',
+  ]);
+});
+
 test("no pattern is tried on the request's wording outside intent/", () => {
   const readers = holding(/\.test\([^)]*\brequest\b|\brequest(?:\.trim\(\))?\.(?:match|matchAll|includes|split)\(/);
   expect(readers.filter((file) => !file.startsWith('server/intent/'))).toEqual([]);

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { grammarFor } from '../../code/grammars.ts';
+import { GRAMMARS, type Grammar, grammarFor } from '../../code/grammars.ts';
 import type { Block } from './blocks.ts';
 import { fullPath } from './focus.ts';
 
@@ -9,14 +9,6 @@ const ANYWHERE = new RegExp(String.raw`(?<![\p{L}\p{N}_@./-])${PATH}(?![\w(])`, 
 const COMMENT = /^\s*(?:\/\/|#|--|\/\*|<!--)\s*(.{1,200}?)\s*(?:\*\/|-->)?$/;
 const SHELL = /^(bash|sh|shell|zsh|console|powershell|cmd)\b/i;
 const NOT_CODE = /^(text|plaintext|output|json|markdown|md|html|xml|ya?ml|toml|diff)$/;
-const LANGUAGES = new Map([
-  ['javascript', '.js'],
-  ['typescript', '.ts'],
-  ['python', '.py'],
-  ['rust', '.rs'],
-  ['ruby', '.rb'],
-  ['markdown', '.md'],
-]);
 
 export function isShell(block: Block): boolean {
   return SHELL.test(block.info);
@@ -26,7 +18,7 @@ export function isShell(block: Block): boolean {
 export function suits(block: Block, path: string): boolean {
   const language = /^[\w+#-]*/.exec(block.info)?.[0].toLowerCase() ?? '';
   if (isShell(block)) return ['.sh', '.bash', '.ps1', '.cmd', ''].includes(extname(path));
-  const extension = LANGUAGES.get(language) ?? `.${language}`;
+  const extension = Object.hasOwn(GRAMMARS, language) ? GRAMMARS[language as Grammar][0] : `.${language}`;
   const family = (name: string): string | undefined => grammarFor(name)?.replace(/typescript|tsx/, 'javascript');
   if (NOT_CODE.test(language) && family(path) && family(path) !== 'php') return false;
   return !family(`a${extension}`) || family(`a${extension}`) === family(path);

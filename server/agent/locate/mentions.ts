@@ -1,4 +1,5 @@
 import { nameOf } from '../../base/relative.ts';
+import { LANGUAGES } from '../../languages/languages.ts';
 
 export interface Place {
   path: string;
@@ -10,8 +11,8 @@ export interface Place {
 const BARE_NAME = /^(?:\w+file|readme|license|changelog)$/;
 /** `:12`, `:12-20`, `#L12`, `(12,5)` and `", line 12`. */
 const POSITION = /^(?::|#l|\(|["'`]?,? (?:on |at )?lines? )(\d{1,9})(?:-l?(\d{1,9}))?/;
-const THIRD_PARTY =
-  /^node:|^https?:|^\/usr\/(?:local\/)?(?:lib|include|go)|\/(?:node_modules|site-packages|rustc|\.cargo|\.rustup|pkg\/mod|lib\/python[\d.]*)\//;
+const LIBRARIES = LANGUAGES.flatMap(({ libraries = [] }) => libraries).join('|');
+const THIRD_PARTY = new RegExp(`^node:|^https?:|^/usr/(?:local/)?(?:lib|include|go)|/(?:${LIBRARIES})/`);
 const LONGEST_PATH = 400;
 const MOST_MENTIONS = 200;
 

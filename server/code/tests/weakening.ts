@@ -3,7 +3,7 @@ import { parentsOf } from '../conflicts.ts';
 import { type Grammar, grammarFor, isSource } from '../grammars.ts';
 import { isTestRoutine, type Routine, routinesOf } from '../routines.ts';
 import { changedConfig, isCheckConfig } from './config.ts';
-import { examplesIn } from './examples.ts';
+import { conventionsOf, examplesIn, unitTestsIn } from './conventions.ts';
 import { isTestFile } from './test-files.ts';
 import { isAssertion, readTestSource, type Statement, type TestSource } from './test-source.ts';
 
@@ -174,12 +174,6 @@ function weakenedData(path: string, before: string, after: string): Weakening | 
     : { kind: 'data', why: `it changes "${oneLine(lost, 40)}" in ${path}` };
 }
 
-/** Rust keeps its unit tests at the end of the file they test. */
-function rustTests(source: string): string {
-  const start = source.search(/#\[(?:cfg\(test\)|test)\]/);
-  return start < 0 ? '' : source.slice(start);
-}
-
 function weakenedExamples(path: string, before: string, after: string): Weakening | undefined {
   const [old, now] = [examplesIn(path, before), examplesIn(path, after)];
   if (old.every((example) => now.includes(example))) return undefined;
@@ -208,13 +202,17 @@ async function weakeningOf(
     const changed = changedConfig(path, before, after);
     return changed && { kind: changed.kind, why: `it changes ${changed.part} in ${path}` };
   }
-  const examples = doctests || /\.(?:rs|go)$/.test(path) ? weakenedExamples(path, before, after ?? '') : undefined;
+  const examples =
+    doctests || conventionsOf(path).runsExamples ? weakenedExamples(path, before, after ?? '') : undefined;
+  const grammar = grammarFor(path);
   if (!isTest) {
-    const tests = path.endsWith('.rs') ? rustTests(before) : '';
-    return (tests === '' ? undefined : await weakenedCode(path, 'rust', tests, rustTests(after ?? ''))) ?? examples;
+    const units = unitTestsIn(path, before);
+    return (
+      (grammar && units ? await weakenedCode(path, grammar, units, unitTestsIn(path, after ?? '')) : undefined) ??
+      examples
+    );
   }
   if (after === null) return before.trim() === '' ? undefined : { kind: 'removal', why: `it deletes ${path}` };
-  const grammar = grammarFor(path);
   if (grammar && grammar !== 'bash') return (await weakenedCode(path, grammar, before, after)) ?? examples;
   const lost = weakenedData(path, before, after);
   if (lost || !isSource(path)) return lost;

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { type Grammar, withTree } from '../../code/grammars.ts';
-import { isInlineTest } from '../../code/symbols.ts';
+import { isInlineTest } from '../../code/tests/conventions.ts';
 
 /** How one language's statements are made to report that they ran. No text may add a line. */
 export interface Dialect {

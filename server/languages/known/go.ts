@@ -1,4 +1,5 @@
-import { join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
+import { configFolder } from '../../base/folders.ts';
 import { findProgram, quote } from '../../base/shell.ts';
 import { readSmall } from '../../code/manifests.ts';
 import { traceGo } from '../coverage/go.ts';
@@ -80,10 +81,24 @@ const packages: Ecosystem = {
   install: (name, version) => `go get ${quote(name)}@${version ? `v${version}` : 'latest'}`,
 };
 
+/** What `go env -w` has stored. */
+function storedSettings(): Record<string, string> {
+  const lines = readSmall(dirname(configFolder()), 'go/env')?.matchAll(/^(\w+)=(.*)$/gm) ?? [];
+  return Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
+}
+
 export const GO: Language = {
   name: 'Go',
   grammars: ['go'],
   runtime: { programs: ['go'], files: /\.go$|go\.mod$/, flag: 'version' },
+  programs: { test: 'go test', build: 'go (?:build|vet)', lint: 'go vet|golangci-lint|staticcheck' },
+  caches: {
+    home: { variable: 'GOPATH', usual: 'go', part: 'pkg' },
+    variables: ['GOCACHE', 'GOMODCACHE', 'GOTMPDIR'],
+    stored: storedSettings,
+  },
+  rehearsal: { files: ['go.mod'], program: 'go', use: 'go build -o /dev/null errors' },
+  libraries: ['pkg/mod'],
   toolchains: [toolchain],
   runners: [GO_TEST],
   statics: { files: /\.go$/, manifests: ['go.mod'], find: statics },

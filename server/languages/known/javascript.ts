@@ -139,6 +139,23 @@ export const JAVASCRIPT: Language = {
   name: 'JavaScript',
   grammars: ['javascript', 'typescript', 'tsx'],
   runtime: { programs: ['node'], files: /\.[cm]?[jt]sx?$|package\.json$/, usual: true },
+  programs: {
+    test: 'node (?:\\S+ )*--test|tsx --test|(?:deno|deno task|bun|playwright|react-scripts) test|jest|vitest|mocha|ava|tape?|jasmine',
+    build: 'tsc|node (?:--check|-c)|(?:vite|next) build',
+    types: 'tsc|vue-tsc',
+    lint: 'eslint|oxlint|biome|standard|xo',
+  },
+  caches: {
+    home: { variable: 'npm_config_cache', usual: '.npm' },
+    variables: ['NPM_CONFIG_CACHE', 'YARN_CACHE_FOLDER', 'DENO_DIR', 'COREPACK_HOME'],
+    usual: ['.yarn', '.bun/install/cache', '.local/share/pnpm/store', 'Library/pnpm/store'],
+  },
+  rehearsal: {
+    files: ['package.json'],
+    program: 'npm',
+    use: `node -e "fs.mkdtempSync(os.tmpdir() + '/x')" && npm --version`,
+  },
+  libraries: ['node_modules'],
   toolchains: [NODE, DENO],
   runners: [NODE_TEST, TAPE, MOCHA, JEST, VITEST, BUN_TEST, DENO_TEST],
   statics: { files: /\.(?:[cm]?[jt]sx?|vue|svelte|json|s?css|html)$/, manifests: ['package.json'], find: statics },

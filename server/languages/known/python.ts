@@ -109,6 +109,19 @@ export const PYTHON: Language = {
   name: 'Python',
   grammars: ['python'],
   runtime: { programs: ['python3', 'python'], files: /\.py$|pyproject\.toml$|requirements\.txt$/, usual: true },
+  programs: {
+    test: 'pytest|unittest|doctest|tox|python manage\\.py test',
+    build: 'mypy|pyright|py_compile|compileall',
+    types: 'mypy|pyright',
+    lint: 'ruff|flake8|pylint',
+  },
+  caches: { variables: ['PIP_CACHE_DIR', 'UV_CACHE_DIR'] },
+  rehearsal: {
+    files: ['pyproject.toml', 'requirements.txt'],
+    program: 'python3',
+    use: 'python3 -c "import tempfile; tempfile.mkdtemp()"',
+  },
+  libraries: ['site-packages', 'lib/python[\\d.]*'],
   toolchains: [TOOLCHAIN],
   runners: [PYTEST, UNITTEST, DOCTEST],
   statics: {

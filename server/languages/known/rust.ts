@@ -1,7 +1,9 @@
-import { posix } from 'node:path';
-import { stemOf } from '../../base/relative.ts';
+import { join, posix, resolve } from 'node:path';
+import { namesWithin, stemOf } from '../../base/relative.ts';
+import { foldersUpToTop } from '../../base/root.ts';
 import { findProgram } from '../../base/shell.ts';
 import { readSmall } from '../../code/manifests.ts';
+import type { Caching } from '../builds.ts';
 import { traceRust } from '../coverage/rust.ts';
 import { snake, type WriteExample } from '../examples.ts';
 import type { Language, Probes } from '../language.ts';
@@ -102,10 +104,36 @@ const packages: Ecosystem = {
   install: (name, version) => `cargo add ${name}${version ? `@${version}` : ''}`,
 };
 
+const TARGETS = ['CARGO_TARGET_DIR', 'CARGO_BUILD_TARGET_DIR'];
+
+/** A member of a workspace builds beside the manifest above it. */
+const targetsAbove = (root: string): string[] =>
+  foldersUpToTop(root)
+    .slice(1)
+    .filter((above) => readSmall(above, 'Cargo.toml')?.includes('[workspace'))
+    .map((above) => join(above, 'target'));
+
+const caches: Caching = {
+  home: { variable: 'CARGO_HOME', usual: '.cargo' },
+  variables: [...TARGETS, 'SCCACHE_DIR'],
+  needed: targetsAbove,
+  products: (root, env) => [...TARGETS.map((name) => env[name]), ...targetsAbove(root)],
+  apart: (copy, { CARGO_TARGET_DIR: target }) =>
+    target && !namesWithin(copy, resolve(copy, target)) ? { CARGO_TARGET_DIR: join(copy, 'target') } : {},
+};
+
 export const RUST: Language = {
   name: 'Rust',
   grammars: ['rust'],
   runtime: { programs: ['cargo'], files: /\.rs$|Cargo\.toml$/ },
+  programs: { test: 'cargo (?:test|nextest)', build: 'rustc|cargo (?:build|check|clippy)', lint: 'cargo clippy' },
+  caches,
+  rehearsal: {
+    files: ['Cargo.toml'],
+    program: 'cargo',
+    use: `cargo --version && echo 'fn main() {}' | rustc -o "$TMPDIR/x" -`,
+  },
+  libraries: ['rustc', '\\.cargo', '\\.rustup'],
   toolchains: [toolchain],
   runners: [CARGO_TEST, NEXTEST],
   statics: { files: /\.rs$/, manifests: ['Cargo.toml'], find: statics },

@@ -1,36 +1,24 @@
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { configFolder, dataFolder, storeFolder } from '../../base/folders.ts';
-import { repositoryTop } from '../../base/git.ts';
+import { dataFolder, storeFolder } from '../../base/folders.ts';
 import { hash } from '../../base/hash.ts';
 import { namesWithin } from '../../base/relative.ts';
-import { readSmall } from '../../code/manifests.ts';
+import { CACHES } from '../../languages/languages.ts';
 import { attempt } from '../files/atomic.ts';
 import { isFolder, realPath } from './rules.ts';
 import { discardFolder } from './temporary.ts';
 
 const UNUSED_MS = 14 * 86_400_000;
 
-/** A tool's variable, and its folder under the home folder without one. Where that is missing, it gets one of ours. */
-const MOVABLE = { npm_config_cache: '.npm', CARGO_HOME: '.cargo', GRADLE_USER_HOME: '.gradle', GOPATH: 'go' };
-const VARIABLES = `XDG_CACHE_HOME GOCACHE GOMODCACHE GOTMPDIR CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR NPM_CONFIG_CACHE
-  YARN_CACHE_FOLDER PIP_CACHE_DIR UV_CACHE_DIR CCACHE_DIR SCCACHE_DIR DENO_DIR COREPACK_HOME`.split(/\s+/);
-/** Under the home folder. */
-const USUAL = `.m2 .ivy2 .sbt .nuget .ccache .pub-cache .bundle .yarn .bun/install/cache .local/share/pnpm/store
-  Library/Caches Library/pnpm/store`.split(/\s+/);
+/** Under the home folder: the caches that no language of ours owns. */
+const COMMON = ['.pub-cache', 'Library/Caches'];
 /** Inside a cache, these are installed programs and settings. */
 const NO_CACHE = ['bin', 'config.toml', 'env', 'init.d', 'pypoetry/virtualenvs'];
 
 /** What the workspace's sandboxed commands have added to the build caches. */
 export function cacheFolder(root: string): string {
   return join(dataFolder(), 'caches', basename(storeFolder(root)));
-}
-
-/** What `go env -w` has stored. */
-function goSettings(): Record<string, string> {
-  const lines = readSmall(dirname(configFolder()), 'go/env')?.matchAll(/^(\w+)=(.*)$/gm) ?? [];
-  return Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
 }
 
 /** Moves all that is in `from` into `to`, which keeps what it has besides. */
@@ -62,26 +50,27 @@ export class Caches {
 
   /** No cache may hold `busy`, which are the sandbox's own folders. */
   constructor(root: string, busy: readonly string[]) {
-    const settings: NodeJS.ProcessEnv = { ...goSettings(), ...process.env };
-    const home = (name: string): string => join(homedir(), name);
+    const settings: NodeJS.ProcessEnv = Object.assign({}, ...CACHES.map(({ stored }) => stored?.()), process.env);
+    const inHome = (name: string): string => join(homedir(), name);
     const kept = cacheFolder(root);
     this.own = join(kept, 'own');
-    const wanted = [home('.cache'), ...VARIABLES.flatMap((name) => settings[name] ?? [])];
-    for (const [name, usual] of Object.entries(MOVABLE)) {
-      const given = (settings[name] ?? settings[name.toUpperCase()])?.split(delimiter)[0];
-      if (given || isFolder(home(usual))) wanted.push(join(given || home(usual), name === 'GOPATH' ? 'pkg' : ''));
-      else this.env[name] = join(this.own, name);
-    }
-    if (fs.existsSync(join(root, 'pom.xml'))) wanted.push(home('.m2'));
-    // A member of a cargo workspace builds beside the manifest above it.
-    for (let above = dirname(root); namesWithin(repositoryTop(root) ?? root, above); above = dirname(above)) {
-      if (readSmall(above, 'Cargo.toml')?.includes('[workspace')) wanted.push(join(above, 'target'));
-      if (above === dirname(above)) break;
+    const variables = ['XDG_CACHE_HOME', ...CACHES.flatMap(({ variables = [] }) => variables)];
+    const wanted = [
+      inHome('.cache'),
+      ...variables.flatMap((name) => settings[name] ?? []),
+      ...CACHES.flatMap(({ needed }) => needed?.(root) ?? []),
+    ];
+    // A tool that has no folder yet gets one of ours.
+    for (const { variable, usual, part = '' } of CACHES.flatMap(({ home }) => home ?? [])) {
+      const given = (settings[variable] ?? settings[variable.toUpperCase()])?.split(delimiter)[0];
+      if (given || isFolder(inHome(usual))) wanted.push(join(given || inHome(usual), part));
+      else this.env[variable] = join(this.own, variable);
     }
     const outside = wanted.filter((path) => isAbsolute(path) && !namesWithin(root, path));
     for (const path of [this.own, ...outside]) attempt(() => fs.mkdirSync(path, { recursive: true }));
 
-    const all = [...new Set([...outside, ...USUAL.map(home)].map(realPath))].filter(
+    const usual = [...COMMON, ...CACHES.flatMap(({ usual = [] }) => usual)];
+    const all = [...new Set([...outside, ...usual.map(inHome)].map(realPath))].filter(
       (path) =>
         isFolder(path) &&
         !namesWithin(root, path) &&
@@ -89,10 +78,8 @@ export class Caches {
     );
     this.folders = all.filter((path) => !all.some((other) => namesWithin(other, path)?.length));
     this.fixed = this.folders.flatMap((path) => NO_CACHE.map((name) => join(path, name))).filter(isReal);
-    const built = [settings.CARGO_TARGET_DIR, settings.CARGO_BUILD_TARGET_DIR, home('.m2'), home('.ivy2')];
-    this.products = this.folders.filter(
-      (path) => basename(path) === 'target' || built.some((one) => one && namesWithin(path, realPath(one))),
-    );
+    const built = CACHES.flatMap(({ products }) => products?.(root, settings) ?? []);
+    this.products = this.folders.filter((path) => built.some((one) => one && namesWithin(path, realPath(one))));
     forgetUnused(kept);
   }
 

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { codeOf, messageOf, Refusal } from '../../base/errors.ts';
 import { repositoryTop } from '../../base/git.ts';
 import { foldersAbove, namesWithin } from '../../base/relative.ts';
+import { CACHES } from '../../languages/languages.ts';
 import { type StandIns, writeStandIns } from './stand-ins.ts';
 import { discardFolder, temporaryFolder } from './temporary.ts';
 
@@ -82,9 +83,7 @@ export class Copy {
     const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && this.inward(value)]));
     // An editable install names the original, and comes after this path.
     const PYTHONPATH = [own.PYTHONPATH || [], this.pythonPath].flat().join(delimiter) || undefined;
-    // cargo would take what a trial built there for a build of the real files.
-    const shared = own.CARGO_TARGET_DIR && !namesWithin(this.folder, resolve(this.folder, own.CARGO_TARGET_DIR));
-    return { ...own, PYTHONPATH, ...(shared && { CARGO_TARGET_DIR: join(this.folder, 'target') }) };
+    return Object.assign({ ...own, PYTHONPATH }, ...CACHES.map(({ apart }) => apart?.(this.folder, own)));
   }
 
   dispose(): Promise<void> {

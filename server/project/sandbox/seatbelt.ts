@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { oneLine } from '../../../shared/text.ts';
 import { findProgram } from '../../base/shell.ts';
+import type { Rehearsal } from '../../languages/builds.ts';
+import { LANGUAGES } from '../../languages/languages.ts';
 import { Job, settles } from '../commands/job.ts';
 import { Caches } from './caches.ts';
 import { hindranceIn } from './hindrance.ts';
@@ -14,18 +16,10 @@ import { discardFolder, temporaryFolder } from './temporary.ts';
 const PROGRAM = '/usr/bin/sandbox-exec';
 /** Where a Mac keeps its users' files. */
 const PERSONAL = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders'];
-/** For a project that has the file: a program, and a use of it that writes where its builds would. */
-const TOOLS: [file: string, program: string, use: string][] = [
-  ['.git', 'git', 'git status --porcelain -uno'],
-  ['package.json', 'npm', `node -e "fs.mkdtempSync(os.tmpdir() + '/x')" && npm --version`],
-  ['pyproject.toml', 'python3', 'python3 -c "import tempfile; tempfile.mkdtemp()"'],
-  ['requirements.txt', 'python3', 'python3 -c "import tempfile; tempfile.mkdtemp()"'],
-  ['go.mod', 'go', 'go build -o /dev/null errors'],
-  ['Cargo.toml', 'cargo', `cargo --version && echo 'fn main() {}' | rustc -o "$TMPDIR/x" -`],
-  ['CMakeLists.txt', 'cc', `echo 'int main() {}' | cc -x c -o "$TMPDIR/x" -`],
-  ['pom.xml', 'mvn', 'mvn --version'],
-  ['Gemfile', 'bundle', 'bundle --version'],
-  ['Package.swift', 'swift', 'swift package describe'],
+const REHEARSALS: Rehearsal[] = [
+  { files: ['.git'], program: 'git', use: 'git status --porcelain -uno' },
+  ...LANGUAGES.flatMap(({ rehearsal }) => rehearsal ?? []),
+  { files: ['Package.swift'], program: 'swift', use: 'swift package describe' },
 ];
 
 export interface Profile extends Rules {
@@ -121,8 +115,10 @@ class Seatbelt implements Sandbox {
 
 /** The commands that must work in a sandbox before it is trusted with this project. */
 export function toolProbes(root: string): string[] {
-  const used = TOOLS.filter(([file, program]) => existsSync(join(root, file)) && findProgram(program));
-  return [...new Set(['touch "$TMPDIR/x" && test -w .', ...used.map(([, , use]) => use)])];
+  const used = REHEARSALS.filter(
+    ({ files, program }) => files.some((file) => existsSync(join(root, file))) && findProgram(program),
+  );
+  return ['touch "$TMPDIR/x" && test -w .', ...used.map(({ use }) => use)];
 }
 
 /** The first of `commands` that fails in `sandbox`, with what it said. */

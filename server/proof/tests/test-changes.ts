@@ -3,7 +3,7 @@ import { hash } from '../../base/hash.ts';
 import { isSource } from '../../code/grammars.ts';
 import { isTestRoutine, type Routine, routinesOf } from '../../code/routines.ts';
 import { isCheckConfig } from '../../code/tests/config.ts';
-import { examplesIn } from '../../code/tests/examples.ts';
+import { conventionsOf, examplesIn } from '../../code/tests/conventions.ts';
 import {
   assertionCount,
   calledIn,
@@ -240,7 +240,7 @@ export class TestChanges {
       (await routinesOf(path, text))?.routines.filter(isTestRoutine) ?? [];
     const kept = new Set((await testsIn(after ?? '')).map(({ name }) => name));
     const gone = (await testsIn(original)).filter(({ name }) => !kept.has(name));
-    const examples = path.endsWith('.go')
+    const examples = conventionsOf(path).examplesAreRoutines
       ? []
       : examplesIn(path, original).filter((example) => !examplesIn(path, after ?? '').includes(example));
     return [...gone.map(({ start, end }) => original.slice(start, end)), ...examples];

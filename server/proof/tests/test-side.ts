@@ -6,6 +6,7 @@ import { readSmall } from '../../code/manifests.ts';
 import { Modules } from '../../code/modules.ts';
 import { testedFiles } from '../../code/tested-files.ts';
 import { isCheckConfig } from '../../code/tests/config.ts';
+import { conventionsOf } from '../../code/tests/conventions.ts';
 import { holdsTests } from '../../code/tests/expectations.ts';
 import { declaresTests, isFixture, isTestFile, isTestSupport } from '../../code/tests/test-files.ts';
 import type { TestResult } from '../../languages/runners/result.ts';
@@ -50,8 +51,8 @@ export class TestSide {
     if (isCheckConfig(path)) return 'config';
     if (this.scripts.has(path)) return 'test';
     const text = this.work.original(path, true) ?? readSmall(this.run.root, path) ?? '';
-    // Doctests and Rust's unit tests stand in the product's own files.
-    if (this.collected.has(path) && isSource(path) && !path.endsWith('.rs') && holdsTests(text)) return 'test';
+    // Doctests and some languages' unit tests stand in the product's own files.
+    if (this.collected.has(path) && isSource(path) && !conventionsOf(path).units && holdsTests(text)) return 'test';
     if (declaresTests(path)) return holdsTests(text) || !(await this.isUsedByProduct(path)) ? 'test' : 'product';
     return isTestFile(path) || isFixture(path) || (await this.isTestData(path)) ? 'data' : 'product';
   }

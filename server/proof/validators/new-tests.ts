@@ -5,6 +5,7 @@ import { readSmall } from '../../code/manifests.ts';
 import { Modules } from '../../code/modules.ts';
 import { type Routine, routinesOf } from '../../code/routines.ts';
 import { testedFiles } from '../../code/tested-files.ts';
+import { conventionsOf } from '../../code/tests/conventions.ts';
 import { isTestFile } from '../../code/tests/test-files.ts';
 import type { Probes } from '../../languages/language.ts';
 import { languageOf } from '../../languages/languages.ts';
@@ -123,7 +124,7 @@ async function notices(test: ChangedFile, change: Change, scope: Scope, { run, l
   // A title that is worked out as the tests run cannot be looked for in their results.
   const names = units
     .map(({ name = '' }) => name.split(/[$%]/, 1)[0] ?? '')
-    .map((name) => (test.path.endsWith('.go') ? name.replaceAll(' ', '_') : name));
+    .map((name) => conventionsOf(test.path).reportedAs?.(name) ?? name);
   for (const variant of [...(old ? [old] : []), ...brokenForms(subjects), ...absent]) {
     const broken = await lab.run(variant, scope);
     if (!broken || !noticesIn(broken, names, subjects.length === 0)) continue;

@@ -1,10 +1,12 @@
+import { conventionsOf } from '../../code/tests/conventions.ts';
 import type { Change, ChangedFile } from '../change.ts';
 import type { Variant } from '../lab.ts';
 
 /** The file as it was, but with the tests that it holds now, where tests stand beside the code. */
-function withNewTests({ before, after, now }: ChangedFile): string | null | undefined {
-  if (!now?.routines.some(({ markedTest }) => markedTest) || !before || !after) return before;
-  const cut = (text: string): number => `${text}#[cfg(test)]`.indexOf('#[cfg(test)]');
+function withNewTests({ path, before, after, now }: ChangedFile): string | null | undefined {
+  const { units } = conventionsOf(path);
+  if (!units || !now?.routines.some(({ markedTest }) => markedTest) || !before || !after) return before;
+  const cut = (text: string): number => (text + units.module).indexOf(units.module);
   return before.slice(0, cut(before)) + after.slice(cut(after));
 }
 
