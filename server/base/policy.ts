@@ -46,7 +46,7 @@ export interface Policy extends Switches, Profile {
 }
 
 /** What each mechanism builds on. Switching one off also switches off those that need it. */
-export const NEEDS: Readonly<Partial<Record<Mechanism, readonly Mechanism[]>>> = {
+const NEEDS: Readonly<Partial<Record<Mechanism, readonly Mechanism[]>>> = {
   coverage: ['baseline-check'],
   repair: ['baseline-check', 'opening-files'],
   'early-finish': ['baseline-check', 'tiny-profile'],

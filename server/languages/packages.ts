@@ -28,7 +28,6 @@ export interface Ecosystem {
   install(name: string, version: string | undefined, place: Place): string;
 }
 
-export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const upward = ({ folder }: Place): string[] => [...foldersAbove(`${folder}/`).reverse(), '.'];
 
 /** The nearest file of that name, at or above the manifest. */

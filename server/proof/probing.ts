@@ -56,7 +56,7 @@ export function fails({ exitCode, results }: Observed): boolean {
   return exitCode !== 0 || !!results.counts?.failed;
 }
 
-export function isMarked(text: string | undefined, index?: number): boolean {
+function isMarked(text: string | undefined, index?: number): boolean {
   return text?.includes(HEAD + (index === undefined ? '-probe-' : tailOf(index))) ?? false;
 }
 

@@ -84,7 +84,7 @@ function stretchOf(rows: readonly Row[], { lines, symbol }: Suspect, room: numbe
 const sizeOf = (rows: readonly Row[]): number => rows.reduce((sum, { text }) => sum + text.length + 1, 0);
 
 /** One function as the model reads it: whole, if that fits in `room` characters. */
-export function showFunction(suspect: Suspect, room: number): Section & { whole: boolean } {
+function showFunction(suspect: Suspect, room: number): Section & { whole: boolean } {
   const { file, symbol } = suspect;
   const all = rowsOf(suspect);
   const whole = sizeOf(all) <= room - HEADING;

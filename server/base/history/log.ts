@@ -4,7 +4,7 @@ import type { Event } from '../../../shared/events.ts';
 import { Failure, messageOf, UsageError } from '../errors.ts';
 import { storeFolder } from '../folders.ts';
 
-export const LOG_VERSION = 1;
+const LOG_VERSION = 1;
 
 export function logFolder(root: string): string {
   return join(storeFolder(root), 'conversations');

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { escape as escapeForUrl } from 'node:querystring';
 import { decode } from '../encoding.ts';
 import { Refusal } from '../errors.ts';
+import { escaped } from '../regex.ts';
 import { isEnvironmentFile, isSecret } from '../secret-files.ts';
 import { findSecretFiles } from './find.ts';
 import { namesSecret, type Secret, secretsIn, secretsOfFile, secretsPrinted } from './values.ts';
@@ -32,7 +33,7 @@ function mapStrings<T>(value: T, map: (text: string) => string, kept?: RegExp): 
 function patternOf(texts: string[]): RegExp {
   const sources = texts
     .sort((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + (/^\w+=\w{1,11}$/.test(text) ? '(?![\\w-])' : ''));
+    .map((text) => escaped(text) + (/^\w+=\w{1,11}$/.test(text) ? '(?![\\w-])' : ''));
   return new RegExp([MASK.source, ...sources].join('|'), 'g');
 }
 

@@ -1,11 +1,12 @@
 import { dirname, join, posix } from 'node:path';
 import { configFolder } from '../../base/folders.ts';
+import { escaped } from '../../base/regex.ts';
 import { findProgram, quote } from '../../base/shell.ts';
 import { readSmall } from '../../code/manifests.ts';
 import { traceGo } from '../coverage/go.ts';
 import { snake, type WriteExample } from '../examples.ts';
 import type { Language, Probes } from '../language.ts';
-import { type Ecosystem, escaped } from '../packages.ts';
+import type { Ecosystem } from '../packages.ts';
 import { GO_TEST, moduleName } from '../runners/go.ts';
 import type { Folder } from '../toolchains/folder.ts';
 import type { Toolchain } from '../toolchains/toolchain.ts';

@@ -1,9 +1,10 @@
 import { join, posix } from 'node:path';
+import { escaped } from '../../base/regex.ts';
 import { parseManifest, readSmall, scriptsOf } from '../../code/manifests.ts';
 import { traceJavaScript } from '../coverage/javascript.ts';
 import type { WriteExample } from '../examples.ts';
 import type { Language, Probes, Served } from '../language.ts';
-import { type Ecosystem, escaped, near } from '../packages.ts';
+import { type Ecosystem, near } from '../packages.ts';
 import { BUN_TEST } from '../runners/bun.ts';
 import { DENO_TEST } from '../runners/deno.ts';
 import { JEST } from '../runners/jest.ts';

@@ -1,9 +1,10 @@
 import { join, posix } from 'node:path';
+import { escaped } from '../../base/regex.ts';
 import { findProgram, WINDOWS } from '../../base/shell.ts';
 import { tracePython } from '../coverage/python.ts';
 import { snake, type WriteExample } from '../examples.ts';
 import type { Language } from '../language.ts';
-import { type Ecosystem, escaped, near, type Place } from '../packages.ts';
+import { type Ecosystem, near, type Place } from '../packages.ts';
 import { DOCTEST } from '../runners/doctest.ts';
 import { PYTEST } from '../runners/pytest.ts';
 import { UNITTEST } from '../runners/unittest.ts';

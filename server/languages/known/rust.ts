@@ -1,4 +1,5 @@
 import { join, posix, resolve } from 'node:path';
+import { escaped } from '../../base/regex.ts';
 import { namesWithin, stemOf } from '../../base/relative.ts';
 import { foldersUpToTop } from '../../base/root.ts';
 import { findProgram } from '../../base/shell.ts';
@@ -7,7 +8,7 @@ import type { Caching } from '../builds.ts';
 import { traceRust } from '../coverage/rust.ts';
 import { snake, type WriteExample } from '../examples.ts';
 import type { Language, Probes } from '../language.ts';
-import { type Ecosystem, escaped, near } from '../packages.ts';
+import { type Ecosystem, near } from '../packages.ts';
 import { CARGO_TEST, NEXTEST } from '../runners/cargo.ts';
 import type { Folder } from '../toolchains/folder.ts';
 import type { Toolchain } from '../toolchains/toolchain.ts';

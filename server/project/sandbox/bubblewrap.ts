@@ -42,7 +42,7 @@ interface Abilities {
   overlaysCaches: boolean;
 }
 
-export class Bubblewrap implements Sandbox {
+class Bubblewrap implements Sandbox {
   readonly description: string;
   readonly overlays: boolean;
   readonly ownTemporary = true;

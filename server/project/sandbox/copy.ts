@@ -5,6 +5,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { codeOf, messageOf, Refusal } from '../../base/errors.ts';
 import { repositoryTop } from '../../base/git.ts';
+import { escaped } from '../../base/regex.ts';
 import { foldersAbove, namesWithin } from '../../base/relative.ts';
 import { CACHES } from '../../languages/languages.ts';
 import { type StandIns, writeStandIns } from './stand-ins.ts';
@@ -30,7 +31,7 @@ function respell(text: string, from: string, to: string): string {
     (path: string) => path,
   ];
   const pairs = new Map(spellings.map((spell) => [spell(from), spell(to)]));
-  const any = [...pairs.keys()].map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+  const any = [...pairs.keys()].map(escaped).join('|');
   return text.replace(new RegExp(`(?<![\\w.])(?:${any})(?![\\w-]|\\.\\w)`, 'g'), (found) => pairs.get(found) ?? found);
 }
 

@@ -1,14 +1,11 @@
 import { createContext, Script } from 'node:vm';
 import { codeOf } from '../../base/errors.ts';
+import { escaped } from '../../base/regex.ts';
 
 const LONGEST_QUERY = 2000;
 const REGEX_MS = 500;
 const SCAN = new Script('((regex) => lines.map((line) => line.search(regex)))(regex)');
 let sandbox: object | undefined;
-
-export function escapeRegex(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
 
 /** A search. It matches a line that holds its text and, if the text is a sensible regex, a line that fits that too. */
 export class Query {
@@ -24,12 +21,12 @@ export class Query {
     const flagged = !literal && text.startsWith('(?i)');
     this.source = text.slice(flagged ? 4 : 0, LONGEST_QUERY);
     this.ignoreCase = flagged || (!literal && !/\p{Lu}/u.test(text.replace(/\\./g, '')));
-    this.asText = new RegExp(escapeRegex(this.source), this.ignoreCase ? 'i' : '');
-    if (!literal && lines.length === 1 && escapeRegex(this.source) !== this.source) this.asRegex = this.compile();
+    this.asText = new RegExp(escaped(this.source), this.ignoreCase ? 'i' : '');
+    if (!literal && lines.length === 1 && escaped(this.source) !== this.source) this.asRegex = this.compile();
   }
 
   get patterns(): string[] {
-    return this.asRegex ? [escapeRegex(this.source), this.source] : [escapeRegex(this.source)];
+    return this.asRegex ? [escaped(this.source), this.source] : [escaped(this.source)];
   }
 
   /** False for a line that fits only as a regex. */

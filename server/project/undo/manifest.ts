@@ -8,7 +8,7 @@ import { writeAtomically } from '../files/atomic.ts';
 import { removeFolder } from '../sandbox/temporary.ts';
 import type { Version } from './version.ts';
 
-export const RECOVERY_VERSION = 3;
+const RECOVERY_VERSION = 3;
 
 const PRIVATE = { mode: 0o600 };
 const RUN_ID = /^[\w-]+$/;

@@ -43,7 +43,7 @@ async function merged(path: string, before: State, after: State, now: State): Pr
 }
 
 /** `now` without the change from `before` to `after`. That change may never have been made. */
-export async function without(path: string, before: State, after: State, now: State, loosely = false): Promise<State> {
+async function without(path: string, before: State, after: State, now: State, loosely = false): Promise<State> {
   const matches = (version: State): boolean =>
     sameBytes(now?.bytes, version?.bytes) || (loosely && sameText(now, version));
   let bytes = now?.bytes;
