@@ -6,7 +6,7 @@ import type { McpServer } from '../../shared/settings.ts';
 import { paragraphs } from '../../shared/text.ts';
 import { UsageError } from '../base/errors.ts';
 import { relativeTo } from '../base/relative.ts';
-import type { Prompt } from '../service/turn.ts';
+import type { Prompt } from '../service/route.ts';
 import type { Folder } from './buffers.ts';
 
 /** `#L3:9` as Zed writes a selection, or `#L3-L9`. */

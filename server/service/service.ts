@@ -29,7 +29,8 @@ import { foldersFor } from './folders.ts';
 import type { Client } from './logged-run.ts';
 import { own, refuseWhileRunning, runningElsewhere } from './ownership.ts';
 import { isMissing, type PullWatcher, pull } from './pull.ts';
-import { type Prompt, turn } from './turn.ts';
+import type { Prompt } from './route.ts';
+import { turn } from './turn.ts';
 import { redoRun, undoRun } from './undo.ts';
 import { warmUp } from './warm.ts';
 

@@ -1,35 +1,25 @@
-import type { Intent, Result } from '../../shared/events.ts';
-import type { PromptParams } from '../../shared/methods.ts';
+import type { Result } from '../../shared/events.ts';
 import { oneLine } from '../../shared/text.ts';
 import type { Exit } from '../agent/exit.ts';
 import { Memory } from '../agent/memory.ts';
-import { calledSkill } from '../agent/skills/choose.ts';
 import type { Steering } from '../agent/steering.ts';
 import type { Editor } from '../base/editor.ts';
 import { Denial, messageOf } from '../base/errors.ts';
 import { recoveryFolder } from '../base/folders.ts';
 import { newId } from '../base/hash.ts';
-import { earlierRuns, hasPlan, recall } from '../base/history/recall.ts';
+import { earlierRuns } from '../base/history/recall.ts';
 import { policyFor } from '../base/policy.ts';
 import type { Loaded } from '../base/settings/load.ts';
-import { readBrief } from '../intent/brief.ts';
 import { carriedFrom } from '../intent/carried.ts';
-import { classify } from '../intent/classify.ts';
-import { resumesWork } from '../intent/go-ahead.ts';
 import { ToolsRefused } from '../models/features.ts';
 import type { Model } from '../models/model.ts';
 import { proofOf } from '../proof/prove.ts';
 import { statusOf } from '../workflows/ending/status.ts';
 import { summarise } from '../workflows/ending/summary.ts';
 import type { Turn } from '../workflows/workflow.ts';
-import { commandIn, pickWorkflow } from '../workflows/workflows.ts';
 import { goalFor, type Parts, workWith } from './bench.ts';
 import { type Client, LoggedRun } from './logged-run.ts';
-
-export interface Prompt extends PromptParams {
-  /** Text for the model to read with the request, such as what was piped in. */
-  input?: string;
-}
+import { type Prompt, routeOf } from './route.ts';
 
 export interface TurnOptions extends Loaded, Parts {
   root: string;
@@ -80,16 +70,6 @@ async function chooseModel(run: LoggedRun, { connect, repositoryModel: localOnly
   return model;
 }
 
-function intentOf({ text, intent, input, images }: Prompt, aboutPlan: boolean): { intent: Intent; reason: string } {
-  if (intent) return { intent, reason: 'chosen by the user' };
-  if (commandIn(text)) return { intent: 'task', reason: 'It starts a job by name.' };
-  const found = classify(text);
-  if (aboutPlan && found.intent === 'task') return { intent: 'question', reason: 'It asks about the plan.' };
-  return (input || images?.length) && found.intent === 'chat'
-    ? { intent: 'question', reason: 'It came with input to read.' }
-    : found;
-}
-
 /** Plan mode changes nothing unasked, and a message such as "ok" is too little to leave it on. */
 async function leavePlanMode(run: LoggedRun, steering: Steering): Promise<void> {
   const title = 'Leave Plan mode for this turn, and carry out the plan';
@@ -110,36 +90,12 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   const { root, settings, signal, steering } = options;
   const started = Date.now();
   const conversationId = params.conversationId ?? newId();
-  const called = await calledSkill(params.text, root, settings.trusted);
-  const text = called?.request ?? params.text;
   const all = earlierRuns(root, conversationId);
-  const earlier = recall(all, text, resumesWork);
-  const { runs } = earlier;
-  const chosenMode = params.mode ?? settings.mode;
-  const leavesPlanMode = chosenMode === 'plan' && hasPlan(earlier) && earlier.resumed !== undefined;
-  const mode = leavesPlanMode ? 'agent' : chosenMode;
+  const routed = await routeOf(params, all, options);
+  const { called, earlier, request, brief, intent, reason, mode, workflow, route } = routed;
   const memory = new Memory(earlier, all, params.input, params.images);
   for (const event of all.flatMap(({ events }) => events)) if (event.type === 'notice') options.noticed.add(event.text);
-  const request = earlier.resumed ? `${text}\n${earlier.resumed}` : text;
-  const brief = readBrief(request, earlier.resumed);
-  const followsChanges = runs.some(({ result }) => result?.changedFiles.length);
-  // A question about a plan must not become the plan.
-  const aboutPlan = mode === 'plan' && hasPlan(earlier) && brief.wantsAnswer && !brief.change;
-  const { intent, reason } = intentOf({ ...params, text }, aboutPlan);
-  const plans = mode === 'plan' && !(intent === 'question' && hasPlan(earlier));
-  const allowed = plans ? 'plan' : mode === 'ask' || intent === 'question' ? 'question' : 'task';
-  const attachments = params.attachments ?? [];
-  const workflow = await pickWorkflow({
-    text,
-    brief,
-    intent,
-    mode,
-    route: allowed,
-    root,
-    attachments,
-    accompanied: !!(params.input || called),
-  });
-  const route = workflow.route ?? allowed;
+  const followsChanges = earlier.runs.some(({ result }) => result?.changedFiles.length);
   const policy = policyFor({ tools: false }, route, settings);
   const overtaken = new AbortController();
   const run = new LoggedRun({
@@ -163,7 +119,7 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
   });
   for (const warning of options.warnings) run.emit({ type: 'notice', level: 'warning', text: warning }, ONCE);
   if (route === 'task')
-    for (const event of carriedFrom(runs, params.text, earlier.resumed !== undefined)) run.emit(event);
+    for (const event of carriedFrom(earlier.runs, params.text, earlier.resumed !== undefined)) run.emit(event);
   if (intent === 'task' && route === 'task') steering.open(run);
   const yielding: Turn['yielding'] = async (proving) => {
     const giveWay = (): void => overtaken.abort();
@@ -183,14 +139,14 @@ export async function turn(params: Prompt, options: TurnOptions): Promise<Result
       steering,
       yielding,
       toolbox: options.toolbox,
-      given: { attachments, earlier: memory },
+      given: { attachments: params.attachments ?? [], earlier: memory },
       work: (strategy, tools) => workWith(strategy, job, options, tools),
     });
   };
   let exit: Exit;
   try {
     run.signal.throwIfAborted();
-    if (leavesPlanMode) await leavePlanMode(run, steering);
+    if (routed.leavesPlanMode) await leavePlanMode(run, steering);
     // A server that turns out to refuse tools does so at the first request, and is then spoken to in text.
     exit = await work().catch((error) =>
       error instanceof ToolsRefused && settings.dialect === 'auto' ? work() : Promise.reject(error),
