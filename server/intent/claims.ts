@@ -22,33 +22,25 @@ const ADVERBS =
 /** With one of these, "changing the sign" is a sentence's subject and announces nothing. */
 const FINITE = '(?:is|was|has|did|made|makes|fixe[sd]|(?:re)?solve[sd]|will|would|should|worked|corrected)';
 
-const SUCCESS = largePattern(
-  [
-    `\\b(?:tests?|checks?|suite|build|everything|they) (?:(?:should now|are|is|have|has|be) ){0,2}${ADVERBS}(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\\b`,
-    `\\b(?:is|are|has|have|should be|its|thats) ${ADVERBS}(?:fixed|resolved|solved|working)\\b`,
-    `\\b(?:i|ive|we|weve|this|that|which) (?:(?:have|has) )?${ADVERBS}(?:fixed|(?:re)?solved)\\b`,
-    '\\b(?:works?|working) (?:now|correctly|properly|as expected)\\b|\\b(?:now|should) works?\\b',
-    '^(?:all |task |bug |problem )?(?:fixed|solved|resolved)\\b',
-  ].join('|'),
-);
-const FINISHED = largePattern(
-  `(?:^(?:all |task )?|\\b(?:is|are|has|have|its|thats|im) ${ADVERBS})(?:done|finished|completed?)\\b`,
-);
-const ANNOUNCED = largePattern(
-  [
-    `\\b(?:ill|i will|we will|let me|lets|(?:im|i am) (?:now )?(?:going|about) to|i need to) ${ADVERBS}${EDIT}\\b`,
-    `^${ADVERBS}(?:fix|updat|chang|edit|apply|add|creat)ing (?:the|it|a|this)\\b(?!.{0,200}\\b${FINITE}\\b)`,
-  ].join('|'),
-);
-const OWN_EDIT = largePattern(`\\b(?:i|ive|we|weve) (?:have )?${ADVERBS}${EDITED}\\b`);
-const MADE = largePattern(
-  [
-    OWN_EDIT.source,
-    `\\b(?:has|have) ${ADVERBS}been ${ADVERBS}${EDITED}\\b`,
-    `^${ADVERBS}${EDITED}\\b`,
-    '\\b(?:here is|heres|below is) the (?:fix|(?:fixed|updated|corrected|modified|revised) )',
-  ].join('|'),
-);
+const SUCCESS = [
+  `\\b(?:tests?|checks?|suite|build|everything|they) (?:(?:should now|are|is|have|has|be) ){0,2}${ADVERBS}(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\\b`,
+  `\\b(?:is|are|has|have|should be|its|thats) ${ADVERBS}(?:fixed|resolved|solved|working)\\b`,
+  `\\b(?:i|ive|we|weve|this|that|which) (?:(?:have|has) )?${ADVERBS}(?:fixed|(?:re)?solved)\\b`,
+  '\\b(?:works?|working) (?:now|correctly|properly|as expected)\\b|\\b(?:now|should) works?\\b',
+  '^(?:all |task |bug |problem )?(?:fixed|solved|resolved)\\b',
+].join('|');
+const FINISHED = `(?:^(?:all |task )?|\\b(?:is|are|has|have|its|thats|im) ${ADVERBS})(?:done|finished|completed?)\\b`;
+const ANNOUNCED = [
+  `\\b(?:ill|i will|we will|let me|lets|(?:im|i am) (?:now )?(?:going|about) to|i need to) ${ADVERBS}${EDIT}\\b`,
+  `^${ADVERBS}(?:fix|updat|chang|edit|apply|add|creat)ing (?:the|it|a|this)\\b(?!.{0,200}\\b${FINITE}\\b)`,
+].join('|');
+const OWN_EDIT = `\\b(?:i|ive|we|weve) (?:have )?${ADVERBS}${EDITED}\\b`;
+const MADE = [
+  OWN_EDIT,
+  `\\b(?:has|have) ${ADVERBS}been ${ADVERBS}${EDITED}\\b`,
+  `^${ADVERBS}${EDITED}\\b`,
+  '\\b(?:here is|heres|below is) the (?:fix|(?:fixed|updated|corrected|modified|revised) )',
+].join('|');
 /** Before a claim, these make it a denial, a condition or an aim. */
 const HEDGE =
   /\b(?:not|no|none|never|nothing|cannot|cant|couldnt|didnt|dont|doesnt|havent|hasnt|wont|unable|if|whether|until|unless|once|when|before|to make|to get|ensure|sure|verify|only|some)\b/;
@@ -63,9 +55,14 @@ const COURTESY =
 const NEED =
   /^(?:please (?:provide|tell|specify|clarify|confirm|share|choose)|(?:please )?let me know (?:which|what|where|how)|i need (?:you to|to know))\b/;
 
-function states(sentence: string, claim: RegExp): boolean {
+/** Each claim's pattern is built at first use, to keep start-up short. */
+const patterns = new Map<string, RegExp>();
+
+function states(sentence: string, claim: string): boolean {
+  const pattern = patterns.get(claim) ?? largePattern(claim);
+  patterns.set(claim, pattern);
   return sentence.split(/, (?:but|and|so) /).some((clause) => {
-    const at = clause.search(claim);
+    const at = clause.search(pattern);
     return at >= 0 && !HEDGE.test(clause.slice(0, at));
   });
 }
@@ -106,7 +103,7 @@ export function readClaims(reply: string): Claims {
   const [announced = -1, made = -1] = [ANNOUNCED, MADE].map((claim) =>
     statements.findLastIndex((sentence) => states(sentence, claim)),
   );
-  const says = (claim: RegExp): boolean => statements.some((sentence) => states(sentence, claim));
+  const says = (claim: string): boolean => statements.some((sentence) => states(sentence, claim));
   return {
     success: says(SUCCESS) && !statements.some(admitsFailure),
     finished: says(FINISHED),
