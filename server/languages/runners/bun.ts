@@ -1,7 +1,7 @@
 import { readJavaScriptError } from './javascript-error.ts';
 import type { Places } from './places.ts';
 import { type Reading, sectionsOf, sum, type TestResult } from './result.ts';
-import { escaped, filesOr, oneOf, type Runner, SCRIPT } from './runner.ts';
+import { filesOr, oneOf, type Runner, SCRIPT, titlePattern } from './runner.ts';
 
 const VERDICT = /^\((pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?$/;
 /** After many tests, bun names the failures and the skipped ones again. */
@@ -54,7 +54,7 @@ export const BUN_TEST: Runner = {
     files: SCRIPT,
     flags: /^--(?:coverage|bail|todo|only)$/,
     select(given, wanted) {
-      const titles = wanted.tests.map(({ name }) => ` ?${escaped(name).replaceAll(' > ', ' ')}`);
+      const titles = wanted.tests.map(({ name }) => ` ?${titlePattern(name).replaceAll(' > ', ' ')}`);
       // A bare path would be a filter.
       const paths = filesOr(given, { ...wanted, files: wanted.files.map((file) => `./${file}`) });
       return [

@@ -1,7 +1,7 @@
 import { readJavaScriptError } from './javascript-error.ts';
 import type { Places } from './places.ts';
 import { type Reading, sectionsOf, type TestResult, tally } from './result.ts';
-import { escaped, filesOr, oneOf, type Runner, SCRIPT } from './runner.ts';
+import { filesOr, oneOf, type Runner, SCRIPT, titlePattern } from './runner.ts';
 
 const FILE = /^running \d+ tests? from (?:\.\/)?(.+)$/;
 const LISTED = /^( *)(.+?) \.\.\.(?: (ok|FAILED|ignored)\b(.*))?$/;
@@ -69,7 +69,7 @@ export const DENO_TEST: Runner = {
     files: SCRIPT,
     flags: /^(?:-[ARWNES]+|--(?:allow-\w+|unstable[\w-]*|parallel|doc|no-check|coverage|trace-leaks))$/,
     select(given, wanted) {
-      const titles = wanted.tests.map(({ name }) => escaped(name.replace(/ > .*/, '')));
+      const titles = wanted.tests.map(({ name }) => titlePattern(name.replace(/ > .*/, '')));
       return [
         ...given.options,
         ...(titles.length > 0 ? [`--filter=/${oneOf(titles)}/`] : []),

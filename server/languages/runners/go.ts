@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { readSmall } from '../../code/manifests.ts';
 import type { Places } from './places.ts';
 import { compact, type Fault, type Frame, type Reading, sectionsOf, type TestResult, tally } from './result.ts';
-import { escaped, oneOf, type Runner } from './runner.ts';
+import { oneOf, type Runner, titlePattern } from './runner.ts';
 
 const PACKAGE = /^(ok {2}|\? {3}|FAIL)\t(\S+)(.*)/;
 const EVENT = /^ *(?:=== (?:RUN|CONT|NAME|PAUSE) +|--- (PASS|FAIL|SKIP): )(\S+)/;
@@ -117,7 +117,7 @@ export const GO_TEST: Runner = {
     flags: /^-(?:v|race|short|cover|failfast)$/,
     select({ options }, { tests, files }) {
       if (tests.length === 0) return [...options, ...new Set(files.map((file) => `./${posix.dirname(file)}`))];
-      const names = tests.map(({ name }) => escaped(name.replace(/\/.*/, '')));
+      const names = tests.map(({ name }) => titlePattern(name.replace(/\/.*/, '')));
       return [...options, '-run', oneOf(names), ...new Set(tests.map(({ id }) => id.replace(/ .*/, '')))];
     },
   },

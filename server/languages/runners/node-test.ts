@@ -2,7 +2,7 @@ import { readSmall } from '../../code/manifests.ts';
 import { readCrash, readJavaScriptError } from './javascript-error.ts';
 import type { Places } from './places.ts';
 import { compact, type Outcome, type Reading, sectionsOf, sum, type TestResult } from './result.ts';
-import { escaped, filesOr, oneOf, type Runner, SCRIPT } from './runner.ts';
+import { filesOr, oneOf, type Runner, SCRIPT, titlePattern } from './runner.ts';
 import { entriesOf, type Point } from './tap.ts';
 
 const TOTAL = /^[#ℹ] (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) [\d.]+$/;
@@ -149,7 +149,7 @@ export const NODE_TEST: Runner = {
       // A subtest runs only if its parent does, while a suite's name would select all that is in it.
       const nests = wanted.files.some((file) => /\w\.test\(\s*['"`]/.test(readSmall(wanted.folder, file) ?? ''));
       const titles = wanted.tests.flatMap(({ name }) => name.split(' > ').slice(nests ? 0 : -1));
-      const pattern = titles.length > 0 ? [`--test-name-pattern=${oneOf(titles.map(escaped))}`] : [];
+      const pattern = titles.length > 0 ? [`--test-name-pattern=${oneOf(titles.map(titlePattern))}`] : [];
       return [...pattern, ...given.options, ...filesOr(given, wanted)];
     },
   },

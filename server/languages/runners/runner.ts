@@ -1,3 +1,4 @@
+import { escaped } from '../../base/regex.ts';
 import type { Places } from './places.ts';
 import type { Reading, TestResult } from './result.ts';
 
@@ -37,12 +38,13 @@ export interface Runner {
 
 export const SCRIPT = /\.[cm]?[jt]sx?$/;
 
-export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+/** Some runners take a pattern between slashes. */
+export const titlePattern = (title: string): string => escaped(title).replaceAll('/', '\\/');
 export const oneOf = (patterns: string[]): string => `^(?:${[...new Set(patterns)].join('|')})$`;
 export const filesOr = ({ paths }: Arguments, { files }: Wanted): string[] => (files.length > 0 ? files : paths);
 
 /** These runners match a pattern against a test's titles, joined. */
 export function titleOption(option: string, { tests }: Wanted): string[] {
-  const titles = tests.map(({ name }) => escaped(name).replaceAll(' > ', ' (?:> )?'));
+  const titles = tests.map(({ name }) => titlePattern(name).replaceAll(' > ', ' (?:> )?'));
   return tests.length > 0 ? [option, oneOf(titles).replace('^', '^ ?')] : [];
 }
